@@ -1,0 +1,48 @@
+/* The CPU's kernels. sweep.c is compiled once for each precision and instruction set. */
+#pragma once
+#include "gpu/tiling.h"
+
+#ifndef TSU_CPU_TUNED
+enum { TSU_CPU_WIDTH = 256, TSU_CPU_HEIGHT = 112, TSU_CPU_STEPS = 16, TSU_CPU_IN_FLIGHT = 4 };
+#endif
+
+/* Each thread's working copy of a tile: six planes a row, and a few rows to spare. */
+#define TSU_CPU_SCRATCH_BYTES(real_bytes) ((size_t)(TSU_CPU_HEIGHT + 3) * (6 * TSU_CPU_WIDTH + 16) * (real_bytes))
+
+/* Pointers typed void hold `real`s. Each array has the strip's rows, halos included. */
+struct tsu_cpu_strip {
+    struct tsu_tiling tiling;
+    struct tsu_strip strip;
+    struct tsu_world world;
+    float threshold_m;
+    void *states[2], *faces, *max_m;
+    int32_t *arrival;
+    struct tsu_row *rows; /* and one more */
+};
+
+struct tsu_cpu_pass {
+    int from; /* the state to read */
+    int first_step, steps;
+    float *gauge_m; /* a row of n_columns for each step */
+    int n_columns;
+    const uint64_t *gauge_keys; /* of each column */
+};
+
+struct tsu_cpu_tile {
+    const struct tsu_cpu_strip *strip;
+    int x, y; /* y counts from the strip's first tile row */
+    int first_column, n_gauges;
+};
+
+/* A gauge's key is its tile, then its row and its column in the tile with its halo. */
+static inline uint64_t tsu_cpu_gauge_key(int tile, int row, int column) {
+    return ((uint64_t)tile * TSU_CPU_HEIGHT + row) * TSU_CPU_WIDTH + column;
+}
+
+struct tsu_cpu_kernel {
+    const char *name;
+    /* Sets a row up for time 0, and flags the tiles in which it has water, and values other than 0. */
+    void (*fill_row)(const struct tsu_cpu_strip *strip, int row, uint8_t *wet, uint8_t *moving);
+    /* Runs a tile through a pass, and tells whether it has now held a value other than 0. */
+    bool (*run_tile)(const struct tsu_cpu_tile *tile, const struct tsu_cpu_pass *pass, bool moving, void *scratch);
+};

@@ -1,0 +1,91 @@
+/* Sets a strip up for time 0. */
+#include "gpu/cuda/strip.cuh"
+
+namespace {
+
+template <typename real>
+__device__ void fill_rims(const Strip &s, int row, int column) {
+    int i = column - TSU_PAD, j = s.strip.first_row + row;
+    if (j == 0 || j == s.world.ny - 1) {
+        tsu_rim rim = tsu_rim_at(&s.world, &s.rows[row], i, j);
+        static_cast<real *>(s.end_rims)[cell_at(s, j ? 2 : 0, column)] = real(rim.keep);
+        static_cast<real *>(s.end_rims)[cell_at(s, j ? 3 : 1, column)] = real(rim.gain);
+    }
+    if (i == 0 || i == s.world.nx - 1) {
+        tsu_rim rim = tsu_rim_at(&s.world, &s.rows[row], i, j);
+        real *sides = static_cast<real *>(s.side_rims) + 4 * row + (i ? 2 : 0);
+        sides[0] = real(rim.keep), sides[1] = real(rim.gain);
+    }
+}
+
+template <typename real>
+__global__ void fill_cells(const __grid_constant__ Strip s) {
+    int row = blockIdx.x, column = blockIdx.y * blockDim.x + threadIdx.x, pitch = s.tiling.pitch;
+    if (column >= pitch) return;
+    const tsu_world *w = &s.world;
+    int i = column - TSU_PAD, j = s.strip.first_row + row;
+    float depth_m = tsu_world_depth_m(w, i, j);
+    real east = real(tsu_face(s.rows[row].east_per_m, depth_m, tsu_world_depth_m(w, i + 1, j), w->coriolis));
+    real north = real(tsu_face(s.rows[row].north_per_m, depth_m, tsu_world_depth_m(w, i, j + 1), w->coriolis));
+    real h = tsu_world_height_m(w, i, j);
+
+    real *faces = face_row<real>(s, row) + column;
+    real *first = state_row<real>(s, s.states[0], row) + column, *second = state_row<real>(s, s.states[1], row) + column;
+    faces[0] = east, faces[pitch] = north;
+    first[0] = h;
+    first[pitch] = tsu_flux_at_start<real>(east, tsu_world_height_m(w, i + 1, j), h);
+    first[2 * pitch] = tsu_flux_at_start<real>(north, tsu_world_height_m(w, i, j + 1), h);
+    second[0] = second[pitch] = second[2 * pitch] = 0;
+    static_cast<real *>(s.max_m)[cell_at(s, row, column)] = h;
+    s.arrival[cell_at(s, row, column)] = fabs(h) > real(s.threshold_m);
+
+    fill_rims<real>(s, row, column);
+    if (column < 2 || (column < 4 && row == s.strip.rows - 1)) {
+        const tsu_row &factors = s.rows[row + column / 2];
+        static_cast<real *>(s.row_factors)[2 * row + column] = real(column % 2 ? factors.turn : factors.secant);
+    }
+}
+
+/* A block for each tile, with the step kernel's threads. */
+template <typename real>
+__global__ void fill_tiles(const __grid_constant__ Strip s) {
+    const tsu_tiling &t = s.tiling;
+    int x = blockIdx.x % t.across, y = blockIdx.x / t.across;
+    uint32_t pending = 0;
+    bool wet = false, moving = false;
+    for (int bit = 0; bit < ROWS_PER_THREAD<real> * TSU_CUDA_COLUMNS; bit++) {
+        int across = threadIdx.x * TSU_CUDA_COLUMNS + bit % TSU_CUDA_COLUMNS - t.halo_x;
+        int up = threadIdx.y * ROWS_PER_THREAD<real> + bit / TSU_CUDA_COLUMNS - t.halo_y;
+        int i = x * t.tile_nx + across, row = y * t.tile_ny + up + t.halo_y;
+        if (across < 0 || across >= t.tile_nx || up < 0 || up >= t.tile_ny || i >= s.world.nx) continue;
+        if (!(tsu_world_depth_m(&s.world, i, s.strip.first_row + row) > 0)) continue;
+        const real *state = state_row<real>(s, s.states[0], row) + TSU_PAD + i;
+        wet = true;
+        moving |= state[0] != 0 || state[t.pitch] != 0 || state[2 * t.pitch] != 0;
+        if (!s.arrival[cell_at(s, row, TSU_PAD + i)]) pending |= 1u << bit;
+    }
+    s.notes[size_t(blockIdx.x) * TSU_CUDA_THREADS + threadIdx.y * 32 + threadIdx.x] = {pending, 0, 0, 0};
+    wet = __syncthreads_or(wet);
+    moving = __syncthreads_or(moving);
+    if (threadIdx.x || threadIdx.y) return;
+    s.wet[blockIdx.x] = wet;
+    if (moving) mark_moving(s, x, y);
+}
+
+__global__ void fill_gauges(tsu_cuda_note *notes, const tsu_cuda_gauge_note *gauges, int count) {
+    int k = blockIdx.x * blockDim.x + threadIdx.x;
+    if (k >= count) return;
+    notes[gauges[k].note].gauges = gauges[k].gauges;
+    notes[gauges[k].note].first_column = gauges[k].first_column;
+}
+
+} // namespace
+
+cudaError_t tsu_cuda_fill(const Strip *s, const tsu_cuda_gauge_note *gauges, int n_gauges, cudaStream_t stream) {
+    auto cells = s->doubles ? fill_cells<double> : fill_cells<float>;
+    auto tiles = s->doubles ? fill_tiles<double> : fill_tiles<float>;
+    cells<<<dim3(s->strip.rows, tsu_div_up(s->tiling.pitch, 256)), 256, 0, stream>>>(*s);
+    tiles<<<s->tiling.across * s->strip.tile_rows, dim3(32, TSU_CUDA_WARPS), 0, stream>>>(*s);
+    if (n_gauges) fill_gauges<<<tsu_div_up(n_gauges, 256), 256, 0, stream>>>(s->notes, gauges, n_gauges);
+    return cudaGetLastError();
+}

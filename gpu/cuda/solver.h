@@ -1,0 +1,56 @@
+/* The state of the CUDA backend, shared by its files. */
+#pragma once
+#include "gpu/cuda/launch.h"
+
+enum { TSU_CUDA_CHUNKS = 3 }; /* of gauge rows: one being computed, one queued, one being read */
+
+/* Card memory, or pinned host memory, that keeps its capacity from problem to problem. */
+struct tsu_cuda_buffer {
+    void *memory;
+    size_t bytes;
+};
+
+/* One partition: a virtual GPU's streams and memory. */
+struct tsu_cuda_part {
+    int device, multiprocessors;
+    bool opened, can_stage;
+    cudaStream_t stream, copy_stream;
+    cudaEvent_t passed[2], computed, copied[TSU_CUDA_CHUNKS];
+    struct tsu_cuda_buffer arena, depth;
+    uint64_t depth_serial; /* with the two below, what `depth` holds */
+    int depth_first_row, depth_rows;
+
+    struct tsu_cuda_strip strip;
+    float *gauge_m; /* TSU_CUDA_CHUNKS chunks */
+    int first_column;
+};
+
+struct tsu_cuda_solver {
+    int device;
+    double keep_bytes;
+    struct tsu_cuda_buffer uplift;
+    struct tsu_cuda_buffer staging, mailboxes; /* pinned */
+    struct tsu_cuda_part parts[TSU_MOST_PARTITIONS];
+
+    int n_parts, n_columns, steps_per_chunk;
+    int steps, passes; /* taken so far */
+};
+
+void tsu_cuda_describe(cudaError_t status, const char *doing, struct tsu_error *err);
+
+static inline bool tsu_cuda_ok(cudaError_t status, const char *doing, struct tsu_error *err) {
+    if (status != cudaSuccess) tsu_cuda_describe(status, doing, err);
+    return status == cudaSuccess;
+}
+
+/* On the current card. Growing loses the contents. */
+cudaError_t tsu_cuda_reserve(struct tsu_cuda_buffer *buffer, size_t bytes);
+cudaError_t tsu_cuda_reserve_pinned(struct tsu_cuda_buffer *buffer, size_t bytes);
+
+/* Makes the part's card current, first creating its streams if it has none there. */
+cudaError_t tsu_cuda_part_open(struct tsu_cuda_part *part, int device);
+
+bool tsu_cuda_start(void *solver, const struct tsu_problem *problem, int *columns, struct tsu_started *started,
+                    struct tsu_error *err);
+bool tsu_cuda_run(void *solver, int steps, struct tsu_step_sink sink, struct tsu_error *err);
+bool tsu_cuda_read(void *solver, struct tsu_fields fields, struct tsu_error *err);

@@ -1,0 +1,53 @@
+/* How a mesh is cut into tiles and strips, for either backend.
+ *
+ * A pass loads a tile with its halo, takes up to steps_per_pass steps, and stores the tile into the other of two
+ * states. A partition is a strip of whole tile rows. Its arrays have halo_y more rows at each end, and TSU_PAD
+ * columns before the mesh's first. A row of a state holds the row's heights, east fluxes and north fluxes in turn,
+ * so that a halo is one block of memory. */
+#pragma once
+#include "gpu/scheme.h"
+
+enum { TSU_PAD = 32, TSU_STATE_PLANES = 3, TSU_FACE_PLANES = 2 };
+
+struct tsu_tiling {
+    int steps_per_pass, halo_x, halo_y;
+    int tile_nx, tile_ny, across, up;
+    int pitch;
+};
+
+struct tsu_strip {
+    int first_tile_row, tile_rows;
+    int first_row, rows; /* of its arrays, in the mesh's numbering and with the halos */
+};
+
+/* `width` and `height` include the halo. */
+struct tsu_tiling tsu_tiling_make(const struct tsu_problem *problem, int width, int height, int steps_per_pass);
+
+/* Cuts the tile rows into strips with equal water, and counts them: one for each partition, unless there are fewer
+ * tile rows than that. Returns 0 on failure. */
+int tsu_strips_cut(const struct tsu_problem *problem, const struct tsu_tiling *tiling,
+                   struct tsu_strip strips[TSU_MOST_PARTITIONS], struct tsu_error *err);
+
+struct tsu_world tsu_world_of(const struct tsu_problem *problem, const struct tsu_tiling *tiling);
+
+/* Gives each distinct gauge a column, in the order of key(). Returns the keys by column, for the caller to free. */
+uint64_t *tsu_gauges_order(const struct tsu_problem *problem, const struct tsu_tiling *tiling,
+                           uint64_t (*key)(const struct tsu_problem *, const struct tsu_tiling *, struct tsu_node),
+                           int *columns, int *n_columns, struct tsu_error *err);
+
+/* Hands out aligned pieces of one allocation. With a NULL base it only adds up their size. */
+struct tsu_arena {
+    char *base;
+    size_t used;
+};
+
+void *tsu_arena_take(struct tsu_arena *arena, size_t bytes);
+
+/* Whether any of a row of flags is set for tile x or a neighbour. The last tile may be narrower than a halo, so across
+ * the seam of a mesh that wraps the one before it counts as a neighbour too. */
+TSU_SHARED_FN bool tsu_any_beside(const uint8_t *flags, int x, int across, bool wraps) {
+    int last = across - 1, any = flags[x] | flags[tsu_max(x - 1, 0)] | flags[tsu_min(x + 1, last)];
+    if (wraps && x == 0) any |= flags[last] | flags[tsu_max(last - 1, 0)];
+    if (wraps && x >= last - 1) any |= flags[0];
+    return any;
+}

@@ -1,0 +1,100 @@
+#include "model/placement.h"
+
+#include <stdlib.h>
+
+static const size_t POCKET_NODES = 64;  /* a smaller body is a gap in the coastline, not a sea */
+static const double MOVED_SHARE = 0.01; /* of the source's energy */
+
+struct search {
+    const struct tsu_sea *sea;
+    const struct tsu_waters *waters;
+    bool *eligible; /* of each body */
+    double snap_m;
+};
+
+static bool choose_bodies(const struct tsu_waters *waters, const struct tsu_surface *surface, bool *eligible,
+                          struct tsu_error *err) {
+    double *energy = calloc((size_t)waters->n_bodies + 1, sizeof *energy), total = 0;
+    if (!energy) return tsu_no_memory(err, "placing the points");
+    struct tsu_window w = surface->window;
+    for (int j = w.j0; j < w.j0 + w.ny; j++) {
+        for (int i = w.i0; i < w.i0 + w.nx; i++) {
+            double height_m = tsu_surface_at(surface, i, j);
+            if (fabs(height_m) < 0.01 * surface->largest_m) continue;
+            energy[waters->patches[tsu_patch_of(waters, i, j)].body] += height_m * height_m;
+            total += height_m * height_m;
+        }
+    }
+    size_t largest = 0;
+    for (int b = 0; b < waters->n_bodies; b++)
+        if (waters->bodies[b].nodes > largest) largest = waters->bodies[b].nodes;
+    for (int b = 0; b < waters->n_bodies; b++) {
+        const struct tsu_body *body = &waters->bodies[b];
+        eligible[b] = body->nodes == largest ||
+                      (body->nodes >= POCKET_NODES && (body->on_edge || energy[b] >= MOVED_SHARE * total));
+    }
+    free(energy);
+    return true;
+}
+
+/* The first node that will do, going one way along a row from column i, at most `reach` columns. -1 if none. */
+static int first_eligible(const struct search *search, int i, int j, int way, int reach) {
+    const struct tsu_mesh *mesh = &search->sea->mesh;
+    for (int k = 0; k <= reach; k++, i += way) {
+        if (mesh->wraps) i = tsu_mod(i, mesh->lattice.nx);
+        if (i < 0 || i >= mesh->lattice.nx) continue;
+        int patch = tsu_patch_of(search->waters, i, j);
+        if (patch >= 0 && search->eligible[search->waters->patches[patch].body]) return i;
+    }
+    return -1;
+}
+
+static struct tsu_site place(const struct search *search, const struct tsu_poi *poi) {
+    const struct tsu_lattice *lattice = &search->sea->mesh.lattice;
+    double x = tsu_column_of(lattice, poi->lon), y = tsu_row_of(lattice, poi->lat);
+    struct tsu_site site = {.status = TSU_SITE_OUTSIDE, .travel_s = NAN};
+    if (fabs(y - (lattice->ny - 1) / 2.0) > lattice->ny / 2.0) return site;
+    if (!search->sea->mesh.wraps && fabs(x - (lattice->nx - 1) / 2.0) > lattice->nx / 2.0) return site;
+
+    site.status = TSU_SITE_DRY;
+    double per_deg_m = TSU_EARTH_RADIUS_M * TSU_RAD_PER_DEG, best_m = search->snap_m + 1e-3;
+    for (int k = 0; (k - 1) * lattice->dlat_deg * per_deg_m <= 2 * best_m; k++) { /* rows, nearest first */
+        int j = (int)round(y) + (k % 2 ? (k + 1) / 2 : -k / 2);
+        if (j < 0 || j >= lattice->ny) continue;
+        double poleward_deg = fmin(fmax(fabs(poi->lat), fabs(tsu_lat_at(lattice, j))), 89);
+        double column_m = lattice->dlon_deg * per_deg_m * cos(poleward_deg * TSU_RAD_PER_DEG);
+        for (int way = -1; way <= 1; way += 2) {
+            int reach = (int)fmin(1.1 * best_m / column_m + 1, lattice->nx);
+            int i = first_eligible(search, (int)floor(x) + (way > 0), j, way, reach);
+            if (i < 0) continue;
+            double distance_m =
+                tsu_distance_m(poi->lon, poi->lat, tsu_lon_at(lattice, i), tsu_lat_at(lattice, j), TSU_EARTH_RADIUS_M);
+            if (distance_m >= best_m) continue;
+            best_m = distance_m;
+            site = (struct tsu_site){TSU_SITE_OK, i, j, tsu_sea_depth_m(search->sea, i, j), distance_m / 1e3, NAN};
+        }
+    }
+    return site;
+}
+
+bool tsu_place_pois(const struct tsu_pois *pois, const struct tsu_sea *sea, const struct tsu_waters *waters,
+                    const struct tsu_surface *surface, double snap_km, struct tsu_site *sites,
+                    struct tsu_warnings *warnings, struct tsu_error *err) {
+    struct search search = {sea, waters, calloc((size_t)waters->n_bodies + 1, sizeof(bool)), snap_km * 1e3};
+    if (!search.eligible) return tsu_no_memory(err, "placing the points");
+    bool ok = choose_bodies(waters, surface, search.eligible, err);
+    if (ok) {
+#pragma omp parallel for schedule(dynamic, 256) if (pois->count > 2000)
+        for (int p = 0; p < pois->count; p++) sites[p] = place(&search, &pois->items[p]);
+    }
+    free(search.eligible);
+    for (int p = 0; ok && p < pois->count; p++) {
+        const char *id = pois->items[p].id;
+        if (sites[p].status == TSU_SITE_OUTSIDE)
+            tsu_warn(warnings, "pois_outside", "/pois", "point \"%s\" is outside the region and is not assessed", id);
+        if (sites[p].status == TSU_SITE_DRY)
+            tsu_warn(warnings, "pois_dry", "/pois", "point \"%s\" has no open water within %.3g km and is not assessed",
+                     id, snap_km);
+    }
+    return ok;
+}

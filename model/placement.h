@@ -1,0 +1,20 @@
+/* Where on the mesh each point of interest is forecast. */
+#pragma once
+#include "model/source.h"
+#include "model/waters.h"
+
+enum tsu_site_status { TSU_SITE_OK, TSU_SITE_OUTSIDE, TSU_SITE_DRY };
+
+/* All but the status mean something only when it is TSU_SITE_OK. */
+struct tsu_site {
+    enum tsu_site_status status;
+    int i, j;
+    double depth_m, distance_km;
+    double travel_s; /* NaN until it is solved, and where no path leads */
+};
+
+/* Moves each point to the nearest node within snap_km that is open sea or water that the source moves, and warns of
+ * the points that have none. */
+bool tsu_place_pois(const struct tsu_pois *pois, const struct tsu_sea *sea, const struct tsu_waters *waters,
+                    const struct tsu_surface *surface, double snap_km, struct tsu_site *sites,
+                    struct tsu_warnings *warnings, struct tsu_error *err);

@@ -1,0 +1,172 @@
+#include "model/plan.h"
+
+static const double DEFAULT_LATITUDE_DEG = 75, HIGHEST_LATITUDE_DEG = 85;
+static const double SHARE_OF_STABLE_STEP = 0.9;
+static const double MOST_STEPS = 1e9;
+
+const struct tsu_limits tsu_default_limits = {
+    .faults = 100000,
+    .points = 100000,
+    .model_hours = 72,
+    .cell_steps = 2e14,
+    .fault_node_pairs = 5e9,
+    .series_samples = 1e9,
+    .output_bytes = 32e9,
+};
+
+const struct tsu_fault *tsu_plan_faults(const struct tsu_plan *plan, const struct tsu_scenario *scenario, int *count) {
+    bool derived = scenario->source.kind == TSU_EARTHQUAKE;
+    *count = derived ? 1 : scenario->source.n_faults;
+    return derived ? &plan->earthquake_fault : scenario->source.faults;
+}
+
+static bool plan_source(const struct tsu_scenario *scenario, const struct tsu_grid *grid,
+                        const struct tsu_grid *surface, struct tsu_plan *plan, struct tsu_warnings *warnings,
+                        struct tsu_error *err) {
+    if (surface) {
+        plan->mw = NAN;
+        plan->source_box = tsu_lattice_box(&surface->lattice);
+        return true;
+    }
+    if (scenario->source.kind == TSU_EARTHQUAKE &&
+        !tsu_earthquake_fault(&scenario->source.earthquake, grid, &plan->earthquake_fault, &plan->mechanism_assumed,
+                              warnings, err))
+        return false;
+    int count;
+    const struct tsu_fault *faults = tsu_plan_faults(plan, scenario, &count);
+    plan->mw = tsu_faults_mw(faults, count);
+    plan->source_box = tsu_faults_box(faults, count);
+    return true;
+}
+
+/* All that a wave could reach if the whole grid were as deep as its deepest node, rounded out to whole degrees. */
+static struct tsu_box reachable_region(const struct tsu_scenario *scenario, const struct tsu_grid *grid,
+                                       const struct tsu_plan *plan) {
+    int count;
+    const struct tsu_fault *faults = tsu_plan_faults(plan, scenario, &count);
+    double speed_m_s = sqrt(TSU_GRAVITY_M_S2 * fmax(-grid->min_m, scenario->physics.min_depth_m));
+    struct tsu_box box = tsu_box_grow(plan->source_box, speed_m_s * plan->duration_s + 3 * tsu_faults_size_m(faults, count));
+    box = (struct tsu_box){floor(box.west_deg) - 1, ceil(box.east_deg) + 1,
+                           fmax(floor(box.south_deg) - 1, -DEFAULT_LATITUDE_DEG),
+                           fmin(ceil(box.north_deg) + 1, DEFAULT_LATITUDE_DEG)};
+    return tsu_box_is_ring(box) ? (struct tsu_box){-180, 180, box.south_deg, box.north_deg} : box;
+}
+
+static bool plan_mesh(const struct tsu_scenario *scenario, const struct tsu_grid *grid, struct tsu_plan *plan,
+                      struct tsu_warnings *warnings, struct tsu_error *err) {
+    bool given = !isnan(scenario->region.west_deg), clipped;
+    struct tsu_box region = given ? scenario->region : reachable_region(scenario, grid, plan);
+    if (given && (region.north_deg > HIGHEST_LATITUDE_DEG || region.south_deg < -HIGHEST_LATITUDE_DEG))
+        return tsu_fail(err, TSU_INVALID, region.north_deg > HIGHEST_LATITUDE_DEG ? "/region/north" : "/region/south",
+                        "expected a region within %g degrees of the equator, got %g to %g: nearer the poles the stable "
+                        "step shrinks to nothing",
+                        HIGHEST_LATITUDE_DEG, region.south_deg, region.north_deg);
+    if (!tsu_mesh_cut(grid, region, scenario->resolution_arcmin, &plan->mesh, &clipped, err))
+        return given ? false : tsu_fail_within(err, "too little of the grid is within the source's reach: ");
+    if (given && clipped) {
+        struct tsu_box box = tsu_mesh_region(&plan->mesh);
+        tsu_warn(warnings, "region_clipped", "/region",
+                 "the grid ends inside the region, so the run covers only %g to %g east and %g to %g north",
+                 box.west_deg, box.east_deg, box.south_deg, box.north_deg);
+    }
+    return true;
+}
+
+/* The least 1 / (c sqrt(1/dx^2 + 1/dy^2)) over water; infinite if there is none. */
+static double stable_step_s(const struct tsu_grid *grid, const struct tsu_lattice *lattice,
+                            const struct tsu_physics *physics) {
+    double per_deg_m = physics->earth_radius_km * 1e3 * TSU_RAD_PER_DEG, dy = per_deg_m * lattice->dlat_deg;
+    double fastest = 0;
+    for (int j = 0; j < lattice->ny; j++) {
+        double depth_m = -tsu_grid_lowest(grid, lattice, j);
+        if (!(depth_m > 0)) continue;
+        double dx = per_deg_m * lattice->dlon_deg * cos(tsu_lat_at(lattice, j) * TSU_RAD_PER_DEG);
+        fastest = fmax(fastest, TSU_GRAVITY_M_S2 * fmax(depth_m, physics->min_depth_m) * (1 / (dx * dx) + 1 / (dy * dy)));
+    }
+    return fastest > 0 ? 1 / sqrt(fastest) : INFINITY;
+}
+
+static bool plan_time(const struct tsu_scenario *scenario, const struct tsu_grid *grid, struct tsu_plan *plan,
+                      struct tsu_error *err) {
+    double stable_s = stable_step_s(grid, &plan->mesh.lattice, &scenario->physics), asked_s = scenario->physics.time_step_s;
+    if (asked_s > stable_s)
+        return tsu_fail(err, TSU_INVALID, "/physics/time_step_s",
+                        "expected a step of at most %.3f s, the stable limit of this region and grid, got %g",
+                        floor(stable_s * 1e3) / 1e3, asked_s);
+    /* A region with no water has no limit; its run fails when the source is found to move none. */
+    plan->time_step_s = isnan(asked_s) ? fmin(SHARE_OF_STABLE_STEP * stable_s, 3600) : asked_s;
+    double steps = fmax(ceil(plan->duration_s / plan->time_step_s - 1e-9), 1);
+    if (steps > MOST_STEPS)
+        return tsu_fail(err, TSU_INVALID, "/physics/time_step_s", "expected at most %g steps, got %g of %g s",
+                        MOST_STEPS, steps, plan->time_step_s);
+    plan->steps = (int)steps;
+    plan->samples = (int)floor(plan->duration_s / scenario->output.series_interval_s + 1e-9) + 1;
+    return true;
+}
+
+/* Okada is evaluated at the nodes over and beside a fault, and at a few hundred places per doubling of distance. */
+static double fault_node_pairs(const struct tsu_fault *faults, int count, const struct tsu_lattice *lattice) {
+    double per_deg_km = TSU_EARTH_RADIUS_M / 1e3 * TSU_RAD_PER_DEG, pairs = 0;
+    for (int i = 0; i < count; i++) {
+        double cell_km2 = per_deg_km * per_deg_km * lattice->dlon_deg * lattice->dlat_deg *
+                          fmax(cos(faults[i].lat * TSU_RAD_PER_DEG), 0.05);
+        pairs += 8000 + fmin(faults[i].length_km * faults[i].width_km / cell_km2, (double)tsu_nodes(lattice));
+    }
+    return pairs;
+}
+
+double tsu_solver_bytes(const struct tsu_lattice *lattice, enum tsu_precision precision, int n_pois) {
+    /* Two states of three fields, two coefficients and the maximum; then depth, arrival and the tiles' records. */
+    double per_node = precision == TSU_DOUBLE ? 9 * 8 + 4 + 4 + 1.5 : 9 * 4 + 4 + 4 + 1;
+    return per_node * (lattice->nx + 96.0) * (lattice->ny + 48.0) + fmin(n_pois * 2880.0, fmax(n_pois * 144.0, 24e6));
+}
+
+bool tsu_plan_make(const struct tsu_scenario *scenario, const struct tsu_grid *grid, const struct tsu_grid *surface,
+                   int n_pois, struct tsu_plan *plan, struct tsu_warnings *warnings, struct tsu_error *err) {
+    *plan = (struct tsu_plan){0};
+    plan->duration_s = 60 * (isnan(scenario->duration_min) ? TSU_LONGEST_DEFAULT_MIN : scenario->duration_min);
+    if (!plan_source(scenario, grid, surface, plan, warnings, err) || !plan_mesh(scenario, grid, plan, warnings, err) ||
+        !plan_time(scenario, grid, plan, err))
+        return false;
+    const struct tsu_lattice *lattice = &plan->mesh.lattice;
+    double cell_km = fmax(lattice->dlon_deg, lattice->dlat_deg) * TSU_RAD_PER_DEG * scenario->physics.earth_radius_km;
+    plan->snap_km = isnan(scenario->snap_km) ? fmax(10, 2 * cell_km) : scenario->snap_km;
+
+    int n_faults;
+    const struct tsu_fault *faults = tsu_plan_faults(plan, scenario, &n_faults);
+    double nodes = (double)tsu_nodes(lattice), series_bytes = 4.0 * plan->samples * n_pois;
+    plan->cell_steps = nodes * plan->steps;
+    plan->fault_node_pairs = fault_node_pairs(faults, n_faults, lattice);
+    plan->memory_bytes = tsu_solver_bytes(lattice, scenario->resources.precision, n_pois);
+    plan->output_bytes = 2 * series_bytes + (scenario->output.fields ? 16 * nodes : 0);
+    return true;
+}
+
+bool tsu_plan_check(const struct tsu_plan *plan, int n_pois, const struct tsu_limits *limits, struct tsu_error *err) {
+    const struct {
+        double asked, allowed;
+        const char *what, *pointer, *advice;
+    } costs[] = {
+        {plan->duration_s / 3600, limits->model_hours, "model hours", "/duration_min", "shorten the run"},
+        {plan->cell_steps, limits->cell_steps, "cell-steps", "", "use a coarser grid, a smaller region or a shorter run"},
+        {plan->fault_node_pairs, limits->fault_node_pairs, "fault-node pairs", "/source",
+         "use fewer or smaller faults, or a coarser grid"},
+        {(double)plan->samples * n_pois, limits->series_samples, "series samples", "/output/series_interval_s",
+         "use a longer interval or fewer points"},
+        {plan->output_bytes, limits->output_bytes, "bytes of output", "/output", "use fewer nodes, or turn fields off"},
+    };
+    for (size_t i = 0; i < TSU_COUNT(costs); i++)
+        if (costs[i].asked > costs[i].allowed)
+            return tsu_fail(err, TSU_INVALID, costs[i].pointer, "the job needs %.6g %s and the limit is %.6g: %s",
+                            costs[i].asked, costs[i].what, costs[i].allowed, costs[i].advice);
+    return true;
+}
+
+void tsu_plan_fill_defaults(const struct tsu_plan *plan, struct tsu_scenario *scenario) {
+    scenario->snap_km = plan->snap_km;
+    if (isnan(scenario->region.west_deg)) {
+        if (isnan(scenario->duration_min)) return;
+        scenario->region = tsu_mesh_region(&plan->mesh);
+    }
+    scenario->physics.time_step_s = plan->time_step_s;
+}

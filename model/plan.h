@@ -1,0 +1,44 @@
+/* The size and cost of a run. Planning is pure and quick, and serves admission and execution alike. */
+#pragma once
+#include "model/mesh.h"
+#include "model/scenario.h"
+
+#define TSU_LONGEST_DEFAULT_MIN 1800.0
+
+struct tsu_limits {
+    int faults, points;
+    double model_hours, cell_steps, fault_node_pairs, series_samples, output_bytes;
+};
+
+extern const struct tsu_limits tsu_default_limits;
+
+struct tsu_plan {
+    struct tsu_mesh mesh;
+    double duration_s; /* for a scenario that leaves it open, the longest it can become */
+    double time_step_s, snap_km;
+    int steps, samples; /* samples of each series, the first at time 0 */
+
+    struct tsu_fault earthquake_fault; /* see tsu_plan_faults */
+    double mw;                         /* NaN for a surface */
+    bool mechanism_assumed;
+    struct tsu_box source_box;
+
+    double cell_steps, fault_node_pairs, output_bytes;
+    double memory_bytes; /* of the solver, over all partitions */
+};
+
+/* `surface` is the source's grid if it has one. n_pois counts the points, wherever they are kept. */
+bool tsu_plan_make(const struct tsu_scenario *scenario, const struct tsu_grid *grid, const struct tsu_grid *surface,
+                   int n_pois, struct tsu_plan *plan, struct tsu_warnings *warnings, struct tsu_error *err);
+
+bool tsu_plan_check(const struct tsu_plan *plan, int n_pois, const struct tsu_limits *limits, struct tsu_error *err);
+
+/* The faults to run: the scenario's, or the one made for its earthquake. */
+const struct tsu_fault *tsu_plan_faults(const struct tsu_plan *plan, const struct tsu_scenario *scenario, int *count);
+
+/* Writes what the plan chose into the scenario, which then gives the same run again. An open duration, and a region
+ * that depends on it, stay open. */
+void tsu_plan_fill_defaults(const struct tsu_plan *plan, struct tsu_scenario *scenario);
+
+/* The solver's memory for a mesh. Each backend's tests hold it to this. */
+double tsu_solver_bytes(const struct tsu_lattice *lattice, enum tsu_precision precision, int n_pois);

@@ -1,0 +1,49 @@
+/* A fault laid on the Earth, ready to give uplift at any place. Shared by the CPU and the card. */
+#pragma once
+#include "model/okada.h"
+
+struct tsu_place {
+    double lon_deg, lat_deg;
+    struct tsu_vector up; /* from the Earth's centre, of unit length */
+};
+
+/* Places are mapped to the half-space about the fault's reference point: stereographically, or if `flat` with the
+ * east-west scale of that point's latitude. */
+struct tsu_plane {
+    struct tsu_okada okada;
+    struct tsu_place origin;
+    struct tsu_vector east, north;
+    double sin_strike, cos_strike, radius_m;
+    double origin_x_m, origin_y_m; /* the reference point in the rectangle's frame */
+    bool flat;
+};
+
+TSU_SHARED_FN double tsu_dot(struct tsu_vector a, struct tsu_vector b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+
+TSU_SHARED_FN struct tsu_place tsu_place_at(double lon_deg, double lat_deg) {
+    double lon = lon_deg * TSU_RAD_PER_DEG, lat = lat_deg * TSU_RAD_PER_DEG;
+    struct tsu_place place = {lon_deg, lat_deg, {cos(lat) * cos(lon), cos(lat) * sin(lon), sin(lat)}};
+    return place;
+}
+
+/* The place in the rectangle's frame, in metres. */
+TSU_SHARED_FN struct tsu_vector tsu_plane_locate(const struct tsu_plane *p, const struct tsu_place *at) {
+    double east, north;
+    if (p->flat) {
+        east = tsu_wrap_deg(at->lon_deg - p->origin.lon_deg) * TSU_RAD_PER_DEG * p->north.z * p->radius_m;
+        north = (at->lat_deg - p->origin.lat_deg) * TSU_RAD_PER_DEG * p->radius_m;
+    } else {
+        double scale = 2 * p->radius_m / fmax(1 + tsu_dot(at->up, p->origin.up), 1e-2);
+        east = scale * tsu_dot(at->up, p->east);
+        north = scale * tsu_dot(at->up, p->north);
+        if (scale > 100 * p->radius_m) east = north = 20 * p->radius_m; /* the antipode is far, not at the origin */
+    }
+    struct tsu_vector local = {p->origin_x_m + east * p->sin_strike + north * p->cos_strike,
+                               p->origin_y_m - east * p->cos_strike + north * p->sin_strike, 0};
+    return local;
+}
+
+TSU_SHARED_FN double tsu_plane_uplift_m(const struct tsu_plane *p, const struct tsu_place *at) {
+    struct tsu_vector local = tsu_plane_locate(p, at);
+    return tsu_okada_displacement(&p->okada, local.x, local.y).z;
+}

@@ -1,0 +1,66 @@
+#include "model/scenario.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const char *const tsu_mode_names[] = {"test", "exercise", "actual", NULL};
+const char *const tsu_priority_names[] = {"urgent", "normal", "batch", NULL};
+const char *const tsu_backend_names[] = {"auto", "cuda", "cpu", NULL};
+const char *const tsu_precision_names[] = {"single", "double", NULL};
+
+int tsu_name_index(const char *const *names, const char *name) {
+    for (int i = 0; name && names[i]; i++)
+        if (strcmp(names[i], name) == 0) return i;
+    return -1;
+}
+
+struct tsu_physics tsu_physics_preset(enum tsu_preset preset) {
+    struct tsu_physics physics = {.preset = (int)preset, .earth_radius_km = 6371, .arrival_threshold_m = 0.01,
+                                  .min_depth_m = 10, .time_step_s = NAN};
+    if (preset == TSU_FORECAST) {
+        physics.coriolis = true;
+        physics.source_cutoff = 0.001;
+    } else if (preset == TSU_EASYWAVE) {
+        physics.earth_radius_km = 6384;
+        physics.source_geometry = TSU_FLAT;
+        physics.source_cutoff = 0.01;
+        physics.arrival_threshold_m = 0.001;
+    }
+    return physics;
+}
+
+struct tsu_scenario tsu_scenario_blank(void) {
+    return (struct tsu_scenario){
+        .priority = TSU_NORMAL,
+        .origin_unix_s = NAN,
+        .resolution_arcmin = NAN,
+        .duration_min = NAN,
+        .snap_km = NAN,
+        .region = {NAN, NAN, NAN, NAN},
+        .physics = tsu_physics_preset(TSU_FORECAST),
+        .output = {.series_interval_s = 30, .fields = true},
+    };
+}
+
+void tsu_pois_free(struct tsu_pois *pois) {
+    for (int i = 0; i < pois->count; i++) {
+        free(pois->items[i].id);
+        free(pois->items[i].name);
+        free(pois->items[i].zone);
+    }
+    free(pois->items);
+    *pois = (struct tsu_pois){0};
+}
+
+void tsu_scenario_free(struct tsu_scenario *scenario) {
+    free(scenario->name);
+    free(scenario->event_id);
+    free(scenario->supersedes);
+    free(scenario->grid);
+    free(scenario->poi_set);
+    free(scenario->source.faults);
+    free(scenario->source.surface);
+    free(scenario->resources.pool);
+    tsu_pois_free(&scenario->pois);
+    *scenario = tsu_scenario_blank();
+}

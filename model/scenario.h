@@ -1,0 +1,80 @@
+/* A forecast as it was asked for, with defaults filled in. docs/api.md describes each field. */
+#pragma once
+#include "model/earthquake.h"
+#include "model/levels.h"
+
+enum tsu_mode { TSU_TEST, TSU_EXERCISE, TSU_ACTUAL };
+enum tsu_priority { TSU_URGENT, TSU_NORMAL, TSU_BATCH };
+enum tsu_preset { TSU_FORECAST, TSU_CLASSIC, TSU_EASYWAVE };
+enum tsu_backend_kind { TSU_AUTO, TSU_CUDA, TSU_CPU };
+enum tsu_precision { TSU_SINGLE, TSU_DOUBLE };
+enum tsu_source_kind { TSU_NO_SOURCE, TSU_FAULTS, TSU_EARTHQUAKE, TSU_SURFACE };
+enum tsu_source_geometry { TSU_SPHERE, TSU_FLAT };
+
+/* The names of these values in requests, replies and the database. Each list ends with NULL. */
+extern const char *const tsu_mode_names[], *const tsu_priority_names[], *const tsu_backend_names[],
+    *const tsu_precision_names[];
+
+/* The place of a name in such a list, or -1. */
+int tsu_name_index(const char *const *names, const char *name);
+
+struct tsu_poi {
+    char *id, *name, *zone; /* the last two may be NULL */
+    double lon, lat;
+    bool coastal;
+};
+
+struct tsu_pois {
+    struct tsu_poi *items;
+    int count;
+};
+
+struct tsu_source {
+    enum tsu_source_kind kind;
+    struct tsu_fault *faults; /* completed */
+    int n_faults;
+    struct tsu_earthquake earthquake;
+    char *surface; /* a stored grid's name; NULL for one that came with the request */
+};
+
+struct tsu_physics {
+    int preset;          /* enum tsu_preset */
+    int source_geometry; /* enum tsu_source_geometry */
+    bool coriolis;
+    double earth_radius_km, source_cutoff, arrival_threshold_m, min_depth_m, time_step_s;
+};
+
+struct tsu_output {
+    double series_interval_s, snapshot_interval_min;
+    bool fields;
+};
+
+struct tsu_resources {
+    char *pool;     /* NULL for any */
+    int backend;    /* enum tsu_backend_kind */
+    int partitions; /* 0 leaves it to the scheduler */
+    int precision;  /* enum tsu_precision */
+};
+
+/* Owns its strings and arrays. NaN or NULL stands for "not given". */
+struct tsu_scenario {
+    char *name, *event_id, *supersedes, *grid;
+    char *poi_set; /* NULL when the points came with the request */
+    int mode;      /* enum tsu_mode */
+    int priority;  /* enum tsu_priority */
+    int levels;    /* enum tsu_levels */
+    double origin_unix_s, resolution_arcmin, duration_min, snap_km;
+    struct tsu_box region;
+    struct tsu_source source;
+    struct tsu_pois pois;
+    struct tsu_physics physics;
+    struct tsu_output output;
+    struct tsu_resources resources;
+};
+
+struct tsu_scenario tsu_scenario_blank(void);
+struct tsu_physics tsu_physics_preset(enum tsu_preset preset);
+
+/* Each leaves its argument empty, and copes with one that is half built. */
+void tsu_scenario_free(struct tsu_scenario *scenario);
+void tsu_pois_free(struct tsu_pois *pois);

@@ -1,0 +1,14 @@
+pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/tests)
+
+add_library(tsu_test_support STATIC support.c reference.c)
+target_link_libraries(tsu_test_support PUBLIC tsu_gpu PkgConfig::cmocka)
+#TMP target_link_libraries(tsu_test_support PUBLIC tsu_raster tsu_db tsu_pools)
+
+file(GLOB tests CONFIGURE_DEPENDS test_*.c)
+foreach(source ${tests})
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE tsu_test_support)
+    add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endforeach()

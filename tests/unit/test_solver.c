@@ -1,0 +1,196 @@
+/* Every backend against the plain stepper, bit for bit, on seeded random coasts and sizes. */
+#include "tests/unit/reference.h"
+#include "tests/unit/support.h"
+
+#include <omp.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct world {
+    struct tsu_sea sea;
+    struct tsu_surface surface;
+    struct tsu_node gauges[60];
+    int devices[TSU_MOST_PARTITIONS], steps;
+    struct tsu_problem problem;
+};
+
+struct results {
+    struct tsu_fields fields;
+    float *gauge_m, *next_row;
+    int columns[60], n_gauges, n_columns;
+};
+
+/* Deep rough water, with round islands, a wall with a gap, and specks of land. */
+static void make_coasts(struct tsu_sea *sea) {
+    int nx = sea->mesh.lattice.nx, ny = sea->mesh.lattice.ny, wall = random_int(0, 2 * nx), gap = random_int(0, ny);
+    double speckle = random_int(0, 1) ? 0.03 : 0, islands[4][3];
+    for (int k = 0; k < 4; k++)
+        islands[k][0] = random_between(0, nx), islands[k][1] = random_between(0, ny), islands[k][2] = random_between(0, 0.3 * tsu_min(nx, ny));
+    sea->depth_m = must_allocate(tsu_nodes(&sea->mesh.lattice), sizeof(float));
+    for (int j = 0; j < ny; j++) {
+        for (int i = 0; i < nx; i++) {
+            bool land = random_between(0, 1) < speckle || (i == wall && abs(j - gap) > 1);
+            for (int k = 0; k < 4; k++) land |= hypot(i - islands[k][0], j - islands[k][1]) < islands[k][2];
+            sea->depth_m[j * nx + i] = land ? 0 : (float)(random_int(0, 30) ? random_between(3000, 6000) : 10);
+        }
+    }
+}
+
+static void make_world(struct world *w, uint64_t seed) {
+    seed_random(seed);
+    /* Tiny meshes, sizes beside a multiple of some backend's tile, and any size. */
+    static const int widths[] = {104, 120, 224, 208}, heights[] = {38, 40, 78, 80, 22, 24};
+    int kind = (int)(seed % 6), nx = random_int(100, 520), ny = random_int(60, 260);
+    if (kind == 0) nx = random_int(3, 20), ny = random_int(3, 100);
+    if (kind == 1) nx = widths[random_int(0, 3)] * 2 + random_int(-1, 2), ny = heights[random_int(0, 5)] * 3 + random_int(-1, 2);
+    bool wraps = random_int(0, 2) == 0;
+    double dlon = wraps ? 360.0 / nx : random_between(0.03, 0.3), dlat = random_between(0.1, 0.25);
+    *w = (struct world){.sea.mesh = {{nx, ny, -180, random_between(-60, 60 - ny * dlat), dlon, dlat}, wraps}, .steps = random_int(1, 170)};
+    make_coasts(&w->sea);
+
+    struct tsu_window at = {random_int(0, 3) ? random_int(0, nx - 1) : (nx - 1) * random_int(0, 1), random_int(0, ny - 1), 0, 0};
+    at.nx = random_int(1, tsu_min(nx - at.i0, 30)), at.ny = random_int(1, tsu_min(ny - at.j0, 30));
+    w->surface = (struct tsu_surface){at, must_allocate((size_t)at.nx * at.ny, sizeof(float)), 2};
+    w->sea.depth_m[at.j0 * nx + at.i0] = 4000;
+    for (int n = 0; n < at.nx * at.ny; n++)
+        if (tsu_sea_depth_m(&w->sea, at.i0 + n % at.nx, at.j0 + n / at.nx) > 0) w->surface.height_m[n] = (float)random_between(-1, 2);
+
+    int n_gauges = seed % 5 ? (int)TSU_COUNT(w->gauges) : 0;
+    for (int g = 0; g < n_gauges; g++) /* half of them crowd round the source, so some share a node */
+        w->gauges[g] = g % 2 ? (struct tsu_node){random_int(0, nx - 1), random_int(0, ny - 1)}
+                             : (struct tsu_node){tsu_min(at.i0 + random_int(0, 6), nx - 1), tsu_min(at.j0 + random_int(0, 6), ny - 1)};
+    double per_deg_m = 6371e3 * TSU_RAD_PER_DEG;
+    double stable_s = 1 / (sqrt(9.81 * 6000) * hypot(2 / (dlon * per_deg_m), 1 / (dlat * per_deg_m)));
+    w->problem = (struct tsu_problem){.sea = &w->sea, .sea_serial = seed + 1, .surface = &w->surface, .radius_m = 6371e3,
+                                      .time_step_s = 0.95 * stable_s, .arrival_threshold_m = 0.002, .coriolis = random_int(0, 1),
+                                      .precision = random_int(0, 3) ? TSU_SINGLE : TSU_DOUBLE, .gauges = w->gauges,
+                                      .n_gauges = n_gauges, .n_partitions = 1, .devices = w->devices};
+}
+
+static void free_world(struct world *w) {
+    tsu_sea_free(&w->sea);
+    tsu_surface_free(&w->surface);
+}
+
+static struct results new_results(const struct world *w) {
+    size_t nodes = tsu_nodes(&w->sea.mesh.lattice);
+    float *gauge_m = must_allocate((size_t)w->steps * w->problem.n_gauges, sizeof(float));
+    return (struct results){.fields = {must_allocate(nodes, 4), must_allocate(nodes, 4), must_allocate(nodes, 4)},
+                            .gauge_m = gauge_m, .next_row = gauge_m, .n_gauges = w->problem.n_gauges};
+}
+
+static void free_results(struct results *r) {
+    free(r->fields.height_m);
+    free(r->fields.max_m);
+    free(r->fields.arrival);
+    free(r->gauge_m);
+}
+
+static bool take_steps(void *context, const float *height_m, int n_steps, struct tsu_error *unused) {
+    (void)unused;
+    struct results *r = context;
+    for (int step = 0; step < n_steps; step++)
+        for (int g = 0; g < r->n_gauges; g++) *r->next_row++ = height_m[step * r->n_columns + r->columns[g]];
+    return true;
+}
+
+/* Runs in two parts, to show that a run can go on from any step. */
+static bool solve(const struct tsu_backend *backend, void *solver, const struct world *w, struct results *r) {
+    struct tsu_started started;
+    check_ok(backend->start(solver, &w->problem, r->columns, &started, &err));
+    r->n_columns = started.n_columns;
+    int first = random_int(0, 2) ? 0 : random_int(0, w->steps);
+    struct tsu_step_sink sink = {take_steps, r};
+    bool ok = backend->run(solver, first, sink, &err) && backend->run(solver, w->steps - first, sink, &err) &&
+              backend->read(solver, r->fields, &err);
+    backend->release(solver);
+    return ok;
+}
+
+/* Equality of floats is equality of bits, but that it fails on NaN and takes -0 for 0. */
+static void compare(const struct world *w, const struct results *got, const struct results *wanted, uint64_t seed) {
+    const struct tsu_problem *p = &w->problem;
+    int nx = w->sea.mesh.lattice.nx;
+    for (int n = 0; n < nx * w->sea.mesh.lattice.ny; n++)
+        check_that(got->fields.height_m[n] == wanted->fields.height_m[n] && got->fields.max_m[n] == wanted->fields.max_m[n] &&
+                       (w->sea.depth_m[n] == 0 || got->fields.arrival[n] == wanted->fields.arrival[n]),
+                   "seed %d, %d partitions, kernel %d, node %d %d: height %a not %a, max %a not %a, or arrival %d not %d",
+                   (int)seed, p->n_partitions, p->kernel_rank, n % nx, n / nx, got->fields.height_m[n], wanted->fields.height_m[n],
+                   got->fields.max_m[n], wanted->fields.max_m[n], got->fields.arrival[n], wanted->fields.arrival[n]);
+    for (int k = 0; k < w->steps * p->n_gauges; k++)
+        check_that(got->gauge_m[k] == wanted->gauge_m[k], "seed %d: gauge %d differs at step %d", (int)seed, k % p->n_gauges, k / p->n_gauges + 1);
+}
+
+static void matches_the_plain_stepper(void **kind) {
+    const struct tsu_backend *backend = tsu_backend(*(enum tsu_backend_kind *)*kind);
+    void *solver = open_solver(*(enum tsu_backend_kind *)*kind);
+    const char *asked = getenv("TSUNAMID_TEST_SEEDS");
+    uint64_t seeds = asked ? strtoul(asked, NULL, 10) : 24;
+    for (uint64_t seed = 0; seed < seeds; seed++) {
+        struct world w;
+        make_world(&w, seed);
+        struct results wanted = new_results(&w);
+        reference_run(&w.problem, w.steps, wanted.fields, wanted.gauge_m);
+        for (int variant = 0; variant < 3; variant++) {
+            w.problem.n_partitions = variant ? random_int(2, 7) : 1;
+            w.problem.through_host = variant == 2;
+            w.problem.kernel_rank = (int)(seed + variant) % (backend->kind == TSU_CPU ? 3 : 2);
+            omp_set_num_threads(1 + variant);
+            struct results got = new_results(&w);
+            check_ok(solve(backend, solver, &w, &got));
+            compare(&w, &got, &wanted, seed);
+            free_results(&got);
+        }
+        free_results(&wanted);
+        free_world(&w);
+    }
+    backend->close(solver);
+}
+
+static void fails_when_the_state_is_not_finite(void **kind) {
+    const struct tsu_backend *backend = tsu_backend(*(enum tsu_backend_kind *)*kind);
+    void *solver = open_solver(*(enum tsu_backend_kind *)*kind);
+    struct world w;
+    make_world(&w, 2);
+    w.problem.time_step_s *= 50;
+    w.steps = 100;
+    struct results got = new_results(&w);
+    check_refused(solve(backend, solver, &w, &got), "", "no longer finite");
+    free_results(&got);
+    free_world(&w);
+    backend->close(solver);
+}
+
+static void uses_the_memory_that_the_plan_says(void **kind) {
+    const struct tsu_backend *backend = tsu_backend(*(enum tsu_backend_kind *)*kind);
+    void *solver = open_solver(*(enum tsu_backend_kind *)*kind);
+    struct world w;
+    make_world(&w, 2);
+    free(w.sea.depth_m);
+    w.sea.mesh = (struct tsu_mesh){{2701, 1951, 110, -65, 1 / 15.0, 1 / 15.0}, false};
+    size_t nodes = tsu_nodes(&w.sea.mesh.lattice);
+    w.sea.depth_m = must_allocate(nodes, sizeof(float));
+    for (enum tsu_precision precision = TSU_SINGLE; precision <= TSU_DOUBLE; precision++) {
+        w.problem.precision = precision;
+        int columns[TSU_COUNT(w.gauges)];
+        struct tsu_started started;
+        check_ok(backend->start(solver, &w.problem, columns, &started, &err));
+        check_near(tsu_solver_bytes(&w.sea.mesh.lattice, precision, w.problem.n_gauges) / started.memory_bytes, 1, 0.1);
+        if (backend->kind == TSU_CUDA && precision == TSU_SINGLE) check(started.memory_bytes <= 48.0 * (double)nodes);
+        backend->release(solver);
+    }
+    free_world(&w);
+    backend->close(solver);
+}
+
+int main(int argc, char **argv) {
+    static enum tsu_backend_kind cpu = TSU_CPU, cuda = TSU_CUDA;
+#define ON_BOTH(test) {"cpu " #test, test, NULL, NULL, &cpu}, {"cuda " #test, test, NULL, NULL, &cuda}
+    const struct CMUnitTest tests[] = {
+        ON_BOTH(matches_the_plain_stepper),
+        ON_BOTH(fails_when_the_state_is_not_finite),
+        ON_BOTH(uses_the_memory_that_the_plan_says),
+    };
+    if (argc > 1) cmocka_set_test_filter(argv[1]);
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
