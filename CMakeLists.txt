@@ -51,9 +51,7 @@ endforeach()
 find_library(DEFLATE_LIBRARY deflate REQUIRED)
 
 foreach(folder model gpu formats db api daemon)
-    if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt) #TMP
     add_subdirectory(${folder})
-    endif() #TMP
 endforeach()
 if(TSU_TESTS)
     enable_testing()

@@ -7,8 +7,6 @@
 
 #include <stdint.h>
 
-enum { TSU_MOST_PARTITIONS = 64 };
-
 struct tsu_node {
     int i, j;
 };

@@ -16,7 +16,7 @@ enum tsu_code {
     TSU_NO_MEMORY,
     TSU_IO,
     TSU_DEVICE,
-    TSU_STOPPED,
+    TSU_UNAVAILABLE,
     TSU_CODE_END
 };
 

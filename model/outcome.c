@@ -1,8 +1,10 @@
 #include "model/outcome.h"
 
+const struct tsu_outcome tsu_unknown_outcome = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, NULL, false, false};
+
 struct tsu_outcome tsu_outcome_of(const struct tsu_poi *poi, const struct tsu_site *site,
                                   const struct tsu_record *record, int gauge, enum tsu_levels scheme) {
-    if (site->status != TSU_SITE_OK) return (struct tsu_outcome){NAN, NAN, NAN, NAN, NAN, NAN, NAN, NULL, false, false};
+    if (site->status != TSU_SITE_OK) return tsu_unknown_outcome;
     double dt = record->time_step_s, max_m = record->max_m[gauge];
     int arrival = record->arrival_step[gauge];
     struct tsu_outcome outcome = {

@@ -10,6 +10,8 @@ struct tsu_outcome {
     bool in_source_area, complete;
 };
 
+extern const struct tsu_outcome tsu_unknown_outcome;
+
 /* `gauge` is the site's place in the record; it is not used unless the site was placed. */
 struct tsu_outcome tsu_outcome_of(const struct tsu_poi *poi, const struct tsu_site *site,
                                   const struct tsu_record *record, int gauge, enum tsu_levels scheme);

@@ -29,7 +29,7 @@ static bool choose_bodies(const struct tsu_waters *waters, const struct tsu_surf
     for (int b = 0; b < waters->n_bodies; b++)
         if (waters->bodies[b].nodes > largest) largest = waters->bodies[b].nodes;
     for (int b = 0; b < waters->n_bodies; b++) {
-        const struct tsu_body *body = &waters->bodies[b];
+        const struct tsu_water_body *body = &waters->bodies[b];
         eligible[b] = body->nodes == largest ||
                       (body->nodes >= POCKET_NODES && (body->on_edge || energy[b] >= MOVED_SHARE * total));
     }

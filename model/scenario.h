@@ -3,6 +3,8 @@
 #include "model/earthquake.h"
 #include "model/levels.h"
 
+enum { TSU_MOST_PARTITIONS = 64 };
+
 enum tsu_mode { TSU_TEST, TSU_EXERCISE, TSU_ACTUAL };
 enum tsu_priority { TSU_URGENT, TSU_NORMAL, TSU_BATCH };
 enum tsu_preset { TSU_FORECAST, TSU_CLASSIC, TSU_EASYWAVE };
@@ -18,6 +20,12 @@ extern const char *const tsu_mode_names[], *const tsu_priority_names[], *const t
 /* The place of a name in such a list, or -1. */
 int tsu_name_index(const char *const *names, const char *name);
 
+/* The list for a message: "a", "b" or "c". */
+struct tsu_name_list {
+    char text[160];
+};
+struct tsu_name_list tsu_name_list(const char *const *names);
+
 struct tsu_poi {
     char *id, *name, *zone; /* the last two may be NULL */
     double lon, lat;
@@ -25,7 +33,7 @@ struct tsu_poi {
 };
 
 struct tsu_pois {
-    struct tsu_poi *items;
+    struct tsu_poi *items; /* NULL if none were given, which is not the same as an empty list */
     int count;
 };
 
@@ -34,7 +42,7 @@ struct tsu_source {
     struct tsu_fault *faults; /* completed */
     int n_faults;
     struct tsu_earthquake earthquake;
-    char *surface; /* a stored grid's name; NULL for one that came with the request */
+    char *surface; /* a stored grid's name */
 };
 
 struct tsu_physics {
@@ -45,7 +53,7 @@ struct tsu_physics {
 };
 
 struct tsu_output {
-    double series_interval_s, snapshot_interval_min;
+    double series_interval_s;
     bool fields;
 };
 

@@ -20,7 +20,7 @@ struct tsu_link {
     bool northward; /* along a meridian, in either sense */
 };
 
-struct tsu_body {
+struct tsu_water_body {
     size_t nodes;
     bool on_edge;
 };
@@ -33,7 +33,7 @@ struct tsu_waters {
     struct tsu_patch *patches;
     int *first_link; /* of each patch, and one more */
     struct tsu_link *links;
-    struct tsu_body *bodies;
+    struct tsu_water_body *bodies;
 };
 
 bool tsu_waters_make(const struct tsu_sea *sea, struct tsu_waters *waters, struct tsu_error *err);

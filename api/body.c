@@ -1,0 +1,147 @@
+#include "api/request.h"
+
+#include "formats/file.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+enum { HASH_BYTES = (TSU_HASH_SIZE - 1) / 2, IGNORED_BODY_BYTES = 1 << 16 };
+static const char *const part_names[] = {"scenario", "source", "pois", NULL};
+
+void tsu_hash(struct tsu_span content, char hash[TSU_HASH_SIZE]) {
+    unsigned char bytes[HASH_BYTES];
+    crypto_generichash(bytes, sizeof bytes, (const unsigned char *)content.at, content.size, NULL, 0);
+    sodium_bin2hex(hash, TSU_HASH_SIZE, bytes, sizeof bytes);
+}
+
+void tsu_body_hash_parts(const struct tsu_body *body, char hash[TSU_HASH_SIZE]) {
+    char each[TSU_PARTS][TSU_HASH_SIZE];
+    for (int k = 0; k < TSU_PARTS; k++) tsu_hash(tsu_part_span(&body->parts[k]), each[k]);
+    tsu_hash((struct tsu_span){(const char *)each, sizeof each}, hash);
+}
+
+static bool fail_too_large(const char *what, size_t most, struct tsu_error *err) {
+    return tsu_fail(err, TSU_TOO_LARGE, "", "the %s is larger than its limit of %zu bytes", what, most);
+}
+
+static bool append(struct tsu_api *api, struct tsu_part *part, struct tsu_span bytes, struct tsu_error *err) {
+    part->given = true;
+    if (part->size + bytes.size > part->capacity) {
+        size_t capacity = part->size + part->size / 2 + bytes.size, more = capacity - part->capacity;
+        bool allowed = atomic_fetch_add(&api->buffered_bytes, more) + more <= api->limits.buffered_bytes;
+        char *larger = allowed ? realloc(part->bytes, capacity) : NULL;
+        if (!larger) {
+            atomic_fetch_sub(&api->buffered_bytes, more);
+            return tsu_fail(err, TSU_BUSY, "", "too many large requests are arriving at once");
+        }
+        part->bytes = larger;
+        part->capacity = capacity;
+    }
+    if (bytes.size) memcpy(part->bytes + part->size, bytes.at, bytes.size);
+    part->size += bytes.size;
+    return true;
+}
+
+static bool add_to_part(struct tsu_request *request, const char *name, uint64_t offset, struct tsu_span bytes, struct tsu_error *err) {
+    int k = tsu_name_index(part_names, name);
+    if (k < 0) return tsu_fail(err, TSU_INVALID, "", "expected each part to be %s, got \"%.60s\"", tsu_name_list(part_names).text, name ? name : "");
+    struct tsu_part *part = &request->body.parts[k];
+    if (offset != part->size) return tsu_fail(err, TSU_INVALID, "", "the part \"%s\" came twice", name);
+    size_t most = k == TSU_SCENARIO_PART ? request->api->limits.json_bytes : request->api->limits.file_bytes;
+    return part->size + bytes.size > most ? fail_too_large(name, most, err) : append(request->api, part, bytes, err);
+}
+
+static enum MHD_Result take_part(void *context, enum MHD_ValueKind kind, const char *name, const char *filename,
+                                 const char *media_type, const char *encoding, const char *data, uint64_t offset, size_t size) {
+    (void)kind, (void)filename, (void)media_type, (void)encoding;
+    struct tsu_request *request = context;
+    return add_to_part(request, name, offset, (struct tsu_span){data, size}, &request->err) ? MHD_YES : MHD_NO;
+}
+
+/* What take_part refused, or else what the splitter did. */
+static bool fail_multipart(const struct tsu_request *request, struct tsu_error *err) {
+    if (request->err.code) {
+        *err = request->err;
+        return false;
+    }
+    return tsu_fail(err, TSU_MALFORMED, "", "the multipart body is malformed, cut short, or lacks its boundary");
+}
+
+static bool open_file(struct tsu_request *request, double announced_bytes, struct tsu_error *err) {
+    struct tsu_body *body = &request->body;
+    if (!tsu_db_check_room(request->api->db, 2 * announced_bytes, err)) return false; /* it, and its raw form */
+    body->hashing = aligned_alloc(64, crypto_generichash_statebytes());
+    if (!body->hashing) return tsu_no_memory(err, "an upload");
+    crypto_generichash_init(body->hashing, NULL, 0, HASH_BYTES);
+    struct tsu_db_path path = tsu_db_temporary_path(request->api->db);
+    body->fd = open(path.text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (body->fd < 0) return tsu_fail_errno(err, "store the upload");
+    body->path = path;
+    return true;
+}
+
+bool tsu_body_begin(struct tsu_request *request, struct tsu_error *err) {
+    const struct tsu_api_limits *limits = &request->api->limits;
+    struct tsu_body *body = &request->body;
+    enum tsu_body_kind kind = request->route->body;
+    const char *type = tsu_header(request, MHD_HTTP_HEADER_CONTENT_TYPE), *length = tsu_header(request, MHD_HTTP_HEADER_CONTENT_LENGTH);
+    const char form[] = MHD_HTTP_POST_ENCODING_MULTIPART_FORMDATA;
+    bool multipart = type && strncasecmp(type, form, strlen(form)) == 0;
+    const size_t most[] = {[TSU_NO_BODY] = IGNORED_BODY_BYTES,
+                           [TSU_SCENARIO_BODY] = limits->json_bytes + (multipart ? 2 * limits->file_bytes + IGNORED_BODY_BYTES : 0),
+                           [TSU_FILE_BODY] = limits->file_bytes,
+                           [TSU_GRID_BODY] = limits->grid_bytes};
+    body->most = most[kind];
+    double announced = length ? strtod(length, NULL) : 0;
+    if (announced > (double)body->most) return fail_too_large("body", body->most, err);
+    if (multipart && kind == TSU_SCENARIO_BODY) {
+        body->splitter = MHD_create_post_processor(request->connection, 1 << 16, take_part, request);
+        return body->splitter || fail_multipart(request, err);
+    }
+    if (multipart && kind != TSU_NO_BODY)
+        return tsu_fail(err, TSU_MALFORMED, "", "expected the file itself as the body, got a form: with curl, use -T FILE");
+    return kind != TSU_GRID_BODY || open_file(request, announced, err);
+}
+
+bool tsu_body_add(struct tsu_request *request, struct tsu_span bytes, struct tsu_error *err) {
+    struct tsu_body *body = &request->body;
+    if (body->size > body->most) return fail_too_large("body", body->most, err);
+    if (body->splitter) return MHD_post_process(body->splitter, bytes.at, bytes.size) == MHD_YES || fail_multipart(request, err);
+    if (!body->path.text[0]) return request->route->body == TSU_NO_BODY || append(request->api, body->parts, bytes, err);
+    crypto_generichash_update(body->hashing, (const unsigned char *)bytes.at, bytes.size);
+    return tsu_write_all(body->fd, bytes.at, bytes.size, err);
+}
+
+bool tsu_body_end(struct tsu_request *request, struct tsu_error *err) {
+    struct tsu_body *body = &request->body;
+    if (body->splitter) {
+        bool whole = MHD_destroy_post_processor(body->splitter) == MHD_YES;
+        body->splitter = NULL;
+        return (whole && !request->err.code) || fail_multipart(request, err);
+    }
+    body->parts[0].given = true;
+    if (body->hashing) {
+        unsigned char bytes[HASH_BYTES];
+        crypto_generichash_final(body->hashing, bytes, sizeof bytes);
+        sodium_bin2hex(body->hash, sizeof body->hash, bytes, sizeof bytes);
+    }
+    return true;
+}
+
+void tsu_body_free(struct tsu_request *request) {
+    struct tsu_body *body = &request->body;
+    if (body->splitter) MHD_destroy_post_processor(body->splitter);
+    for (int k = 0; k < TSU_PARTS; k++) {
+        atomic_fetch_sub(&request->api->buffered_bytes, body->parts[k].capacity);
+        free(body->parts[k].bytes);
+    }
+    if (body->path.text[0]) {
+        close(body->fd);
+        unlink(body->path.text);
+    }
+    free(body->hashing);
+    *body = (struct tsu_body){.size = body->size, .most = body->most};
+}

@@ -1,0 +1,14 @@
+add_subdirectory(worker)
+
+# The scheduler's choices, apart so that tests can drive them with pretend cards.
+add_library(tsu_pools STATIC pools.c)
+target_link_libraries(tsu_pools PUBLIC tsu_model)
+
+add_executable(tsunamid attempt.c bundled.c config.c log.c main.c process.c scheduler.c)
+target_link_libraries(tsunamid PRIVATE tsu_api tsu_pools PkgConfig::libsystemd)
+add_dependencies(tsunamid tsunamid-worker)
+set_source_files_properties(bundled.c PROPERTIES
+    COMPILE_DEFINITIONS TSU_ETC="${PROJECT_SOURCE_DIR}/etc"
+    OBJECT_DEPENDS "${PROJECT_SOURCE_DIR}/etc/etopo5.nc;${PROJECT_SOURCE_DIR}/etc/default-pois.json")
+
+install(TARGETS tsunamid tsunamid-worker)

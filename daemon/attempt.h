@@ -1,0 +1,29 @@
+/* The daemon's side of one attempt at a job: the task that starts it, and what the worker then says. */
+#pragma once
+#include "db/queue.h"
+#include "formats/json.h"
+
+/* Zeroed, there is none. */
+struct tsu_attempt {
+    int64_t seq;
+    char id[TSU_ID_SIZE];
+    int number;
+    bool over;              /* the worker has stopped working on it */
+    bool failed, killed;    /* the second: the worker died of it, so it may be tried again */
+    char *timing, *problem; /* JSON, or NULL */
+};
+
+/* Writes the attempt's folder, and returns the task. Takes over `devices`. */
+json_t *tsu_attempt_begin(struct tsu_db *db, const struct tsu_job *job, json_t *devices, struct tsu_attempt *attempt,
+                          struct tsu_error *err);
+
+/* Stores what a message says, or notes in attempt->over that it was the last. */
+bool tsu_attempt_hear(struct tsu_db *db, struct tsu_attempt *attempt, json_t *message, struct tsu_error *err);
+
+/* Notes why it failed, unless that is known already. TSU_DEVICE means that the worker died of it. */
+void tsu_attempt_fail(struct tsu_attempt *attempt, const struct tsu_error *why);
+
+/* Stores the end, once the worker has stopped; removes a folder that has no use; and zeroes the attempt. After a
+ * failure it can be called again. */
+bool tsu_attempt_settle(struct tsu_db *db, struct tsu_attempt *attempt, struct tsu_error *err);
+void tsu_attempt_free(struct tsu_attempt *attempt);

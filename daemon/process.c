@@ -1,0 +1,136 @@
+#include "daemon/process.h"
+
+#include "formats/file.h"
+#include "formats/result_json.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { READ_BYTES = 1 << 20, LEAVING_MS = 3000 };
+
+static int spawn(pid_t *pid, int input, int output) {
+    char own[PATH_MAX / 2] = "";
+    if (readlink("/proc/self/exe", own, sizeof own - 1) < 0) return errno;
+    *strrchr(own, '/') = '\0';
+    struct tsu_path program = tsu_path_in(own, "tsunamid-worker");
+
+    posix_spawn_file_actions_t files;
+    posix_spawnattr_t attributes;
+    sigset_t none;
+    sigemptyset(&none);
+    posix_spawn_file_actions_init(&files);
+    posix_spawn_file_actions_adddup2(&files, input, STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);
+    posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    /* In a group of its own, so that Ctrl-C reaches the daemon alone and is not held against a job. */
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETPGROUP);
+    int status = posix_spawn(pid, program.text, &files, &attributes, (char *[]){program.text, NULL}, environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&files);
+    return status;
+}
+
+bool tsu_process_start(struct tsu_process *process, struct tsu_error *err) {
+    int down[2] = {-1, -1}, up[2] = {-1, -1};
+    pid_t pid = 0;
+    if (pipe2(down, O_CLOEXEC) == 0 && pipe2(up, O_CLOEXEC) == 0) {
+        fcntl(up[0], F_SETPIPE_SZ, READ_BYTES); /* if allowed: a batch of points then fits at once */
+        errno = spawn(&pid, down[0], up[1]);
+    }
+    bool ok = !errno || tsu_fail_errno(err, "start tsunamid-worker, which must lie beside tsunamid");
+    int unused[] = {down[0], up[1], ok ? -1 : down[1], ok ? -1 : up[0]};
+    for (size_t k = 0; k < TSU_COUNT(unused); k++)
+        if (unused[k] >= 0) close(unused[k]);
+    if (ok) *process = (struct tsu_process){.pid = pid, .to = down[1], .from = up[0]};
+    return ok;
+}
+
+bool tsu_process_send(struct tsu_process *process, json_t *message) {
+    char *line = tsu_json_dump(message);
+    struct tsu_error gone;
+    bool ok = line && tsu_write_all(process->to, line, strlen(line), &gone) && tsu_write_all(process->to, "\n", 1, &gone);
+    free(line);
+    return ok;
+}
+
+bool tsu_process_read(struct tsu_process *process) {
+    if (process->taken) memmove(process->buffer, process->buffer + process->taken, process->size -= process->taken);
+    process->taken = 0;
+    if (process->capacity < process->size + READ_BYTES) {
+        char *larger = realloc(process->buffer, process->size + 2 * (size_t)READ_BYTES);
+        if (!larger) return false;
+        process->buffer = larger;
+        process->capacity = process->size + 2 * (size_t)READ_BYTES;
+    }
+    ssize_t count = read(process->from, process->buffer + process->size, READ_BYTES);
+    if (count > 0) process->size += (size_t)count;
+    return count > 0 || (count < 0 && errno == EINTR);
+}
+
+json_t *tsu_process_next(struct tsu_process *process) {
+    if (process->taken == process->size) return NULL;
+    const char *line = process->buffer + process->taken, *end = memchr(line, '\n', process->size - process->taken);
+    if (!end) return NULL;
+    process->taken += (size_t)(end - line) + 1;
+    json_t *message = json_loadb(line, (size_t)(end - line), 0, NULL);
+    return message ? message : json_null();
+}
+
+void tsu_process_dismiss(struct tsu_process *process) {
+    if (process->pid && process->to >= 0) close(process->to);
+    process->to = -1;
+}
+
+void tsu_process_end(struct tsu_process *process, struct tsu_error *how) {
+    if (!process->pid) return;
+    tsu_process_dismiss(process);
+    int status = 0;
+    pid_t reaped = 0;
+    for (int ms = 0; ms < LEAVING_MS && (reaped = waitpid(process->pid, &status, WNOHANG)) == 0; ms++) usleep(1000);
+    if (reaped == 0) {
+        kill(process->pid, SIGKILL);
+        while (waitpid(process->pid, &status, 0) < 0 && errno == EINTR) {}
+    }
+    if (WIFSIGNALED(status))
+        tsu_error_set(how, TSU_DEVICE, "", "the worker was ended by signal %d (%s)", WTERMSIG(status), sigdescr_np(WTERMSIG(status)));
+    else
+        tsu_error_set(how, TSU_DEVICE, "", "the worker exited with status %d", WEXITSTATUS(status));
+    close(process->from);
+    free(process->buffer);
+    *process = (struct tsu_process){0};
+}
+
+bool tsu_message_is(const json_t *message, const char *type) {
+    const char *its = json_string_value(json_object_get(message, "type"));
+    return its && strcmp(its, type) == 0;
+}
+
+json_t *tsu_process_run(json_t *task, int stop_fd, struct tsu_error *err) {
+    struct tsu_process process = {0};
+    if (!tsu_process_start(&process, err)) {
+        json_decref(task);
+        return NULL;
+    }
+    json_t *reply = NULL;
+    struct pollfd waits[] = {{process.from, POLLIN, 0}, {stop_fd, POLLIN, 0}};
+    for (bool alive = tsu_process_send(&process, task); alive && !reply;) {
+        if (poll(waits, TSU_COUNT(waits), -1) < 0) continue;
+        alive = !waits[1].revents && tsu_process_read(&process);
+        reply = tsu_process_next(&process);
+    }
+    tsu_process_end(&process, err);
+    if (tsu_message_is(reply, "done")) return reply;
+    if (tsu_message_is(reply, "failed")) tsu_problem_read(json_object_get(reply, "problem"), err);
+    if (waits[1].revents) tsu_error_set(err, TSU_UNAVAILABLE, "", "the daemon is stopping");
+    json_decref(reply);
+    return NULL;
+}

@@ -1,0 +1,18 @@
+/* The worker's end of the protocol in docs/architecture.md: JSON lines on standard input and output. */
+#pragma once
+#include "formats/json.h"
+
+/* Takes standard output for itself, and starts listening. When standard input closes, the daemon is gone: a worker
+ * that is busy then exits at once. */
+bool tsu_channel_open(struct tsu_error *err);
+void tsu_channel_close(void); /* after tsu_channel_next_task has given NULL */
+
+/* Waits for a task, and is busy until it is called again. NULL when there will be no more. */
+json_t *tsu_channel_next_task(void);
+
+/* Fails once the daemon has asked for the present task to stop. */
+bool tsu_channel_go_on(struct tsu_error *err);
+
+/* From any thread. Takes over the message, and adds its type. */
+void tsu_channel_send(const char *type, json_t *message);
+void tsu_channel_send_failure(const struct tsu_error *err);

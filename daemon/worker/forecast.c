@@ -1,0 +1,117 @@
+#include "daemon/worker/forecast.h"
+
+#include "daemon/worker/channel.h"
+#include "model/clock.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+bool tsu_helper_start(struct tsu_helper *helper, void *(*work)(void *), struct tsu_forecast *f, struct tsu_error *err) {
+    errno = pthread_create(&helper->thread, NULL, work, f);
+    helper->started = !errno;
+    return helper->started || tsu_fail_errno(err, "start a thread");
+}
+
+bool tsu_helper_join(struct tsu_helper *helper, struct tsu_error *err) {
+    if (helper->started) pthread_join(helper->thread, NULL);
+    helper->started = false;
+    if (helper->failed) *err = helper->err;
+    return !helper->failed;
+}
+
+static bool take_steps(void *forecast, const float *height_m, int n_steps, struct tsu_error *err) {
+    struct tsu_forecast *f = forecast;
+    pthread_mutex_lock(&f->lock);
+    bool ok = tsu_record_add(&f->record, height_m, n_steps, (struct tsu_sample_sink){tsu_forecast_take_sample, f}, err);
+    pthread_mutex_unlock(&f->lock);
+    return ok && tsu_channel_go_on(err);
+}
+
+static bool record_time_zero(struct tsu_forecast *f, struct tsu_error *err) {
+    const struct tsu_scenario *scenario = &f->scenario;
+    if (!tsu_record_init(&f->record, f->started.n_columns, f->plan.time_step_s, scenario->output.series_interval_s,
+                         f->plan.samples, scenario->physics.arrival_threshold_m, err) ||
+        !tsu_forecast_open_series(f, err))
+        return false;
+    float *height_m = calloc((size_t)f->started.n_columns + 1, sizeof *height_m);
+    if (!height_m) return tsu_no_memory(err, "the points");
+    for (int p = 0; p < scenario->pois.count; p++)
+        if (f->columns[p] >= 0) height_m[f->columns[p]] = tsu_surface_at(&f->surface, f->sites[p].i, f->sites[p].j);
+    bool ok = take_steps(f, height_m, 1, err);
+    free(height_m);
+    return ok;
+}
+
+/* The solver borrows *problem, and *gauges is the caller's to free after it. */
+static bool start_solver(struct tsu_forecast *f, struct tsu_problem *problem, struct tsu_node **gauges, struct tsu_error *err) {
+    const struct tsu_scenario *scenario = &f->scenario;
+    *gauges = calloc((size_t)scenario->pois.count + 1, sizeof **gauges);
+    if (!*gauges) return tsu_no_memory(err, "the points");
+    int n_gauges = 0;
+    for (int p = 0; p < scenario->pois.count; p++)
+        if (f->sites[p].status == TSU_SITE_OK) (*gauges)[n_gauges++] = (struct tsu_node){f->sites[p].i, f->sites[p].j};
+    *problem = (struct tsu_problem){.sea = &f->known->sea, .sea_serial = f->known->serial, .surface = &f->surface,
+                                    .radius_m = scenario->physics.earth_radius_km * 1e3, .time_step_s = f->plan.time_step_s,
+                                    .arrival_threshold_m = scenario->physics.arrival_threshold_m,
+                                    .coriolis = scenario->physics.coriolis, .precision = scenario->resources.precision,
+                                    .gauges = *gauges, .n_gauges = n_gauges, .n_partitions = f->n_partitions, .devices = f->devices};
+    if (!f->workshop->backend->start(f->workshop->solver, problem, f->columns, &f->started, err)) return false;
+    for (int p = scenario->pois.count - 1; p >= 0; p--) /* from the gauges' order to the points' */
+        f->columns[p] = f->sites[p].status == TSU_SITE_OK ? f->columns[--n_gauges] : -1;
+    return record_time_zero(f, err);
+}
+
+static bool stop_reporter(struct tsu_forecast *f, struct tsu_error *err) {
+    pthread_mutex_lock(&f->lock);
+    f->solved = true;
+    pthread_cond_signal(&f->changed);
+    pthread_mutex_unlock(&f->lock);
+    return tsu_helper_join(&f->reporter, err);
+}
+
+static void free_forecast(struct tsu_forecast *f) {
+    if (f->series) fclose(f->series);
+    free(f->series_row_m);
+    free(f->fields.max_m);
+    free(f->fields.arrival);
+    tsu_record_free(&f->record);
+    free(f->columns);
+    free(f->sites);
+    tsu_surface_free(&f->surface);
+    tsu_grid_file_close(&f->grid);
+    tsu_grid_file_close(&f->uplift);
+    tsu_scenario_free(&f->scenario);
+    json_decref(f->given);
+}
+
+bool tsu_forecast_run(struct tsu_workshop *workshop, json_t *task) {
+    struct tsu_forecast f = {.workshop = workshop, .scenario = tsu_scenario_blank(), .lock = PTHREAD_MUTEX_INITIALIZER,
+                             .changed = PTHREAD_COND_INITIALIZER};
+    struct tsu_problem problem;
+    struct tsu_node *gauges = NULL;
+    struct tsu_error err, unheard;
+
+    double began_s = tsu_now_s();
+    bool ok = tsu_forecast_set_up(&f, task, &err) && start_solver(&f, &problem, &gauges, &err) &&
+              tsu_helper_start(&f.reporter, tsu_forecast_report, &f, &err) &&
+              tsu_helper_start(&f.writer, tsu_forecast_prepare_result, &f, &err);
+    double set_up_s = tsu_now_s();
+    ok = ok && workshop->backend->run(workshop->solver, f.plan.steps, (struct tsu_step_sink){take_steps, &f}, &err);
+    double solved_s = tsu_now_s();
+    ok = stop_reporter(&f, ok ? &err : &unheard) && ok;
+    ok = ok && tsu_forecast_close_series(&f, &err) && tsu_forecast_report_final(&f, &err);
+    ok = ok && tsu_forecast_finish_result(&f, &err);
+    tsu_helper_join(&f.writer, &unheard);
+
+    /* The next job may be on another worker, and must find this one's memory free. */
+    workshop->backend->release(workshop->solver);
+    if (ok)
+        tsu_channel_send("done", json_pack("{s{so so so}}", "timing", "setup_s", tsu_json_rounded(set_up_s - began_s, 4), "solve_s",
+                                           tsu_json_rounded(solved_s - set_up_s, 4), "output_s", tsu_json_rounded(tsu_now_s() - solved_s, 4)));
+    else
+        tsu_channel_send_failure(&err);
+    free(gauges);
+    free_forecast(&f);
+    tsu_seas_trim(&workshop->seas, workshop->keep_bytes);
+    return ok || err.code != TSU_DEVICE;
+}

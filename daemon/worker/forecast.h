@@ -1,0 +1,79 @@
+/* One run of a scenario, from its input files to its results. Three threads share it while the solver runs:
+ * the worker's own drives the solver, a reporter finds travel times and tells the daemon how things stand, and a
+ * writer prepares result.nc. */
+#pragma once
+#include "daemon/worker/seas.h"
+#include "formats/grid_file.h"
+#include "formats/json.h"
+#include "gpu/backend.h"
+#include "model/outcome.h"
+
+#include <pthread.h>
+
+/* What lasts from job to job. */
+struct tsu_workshop {
+    const struct tsu_backend *backend;
+    void *solver;
+    double keep_bytes;
+    struct tsu_seas seas;
+};
+
+/* Work on a thread of its own. Zeroed, it has not been started. */
+struct tsu_helper {
+    pthread_t thread;
+    bool started, failed;
+    struct tsu_error err;
+};
+
+struct tsu_forecast {
+    struct tsu_workshop *workshop;
+
+    /* Inputs; the task owns the texts. */
+    const char *folder, *grid_path;
+    int devices[TSU_MOST_PARTITIONS], n_partitions;
+    json_t *given; /* the scenario as it was stored */
+    struct tsu_scenario scenario;
+    struct tsu_grid_file grid, uplift;
+
+    /* Fixed once the solver starts, but that the reporter adds the sites' travel times and their warnings. */
+    struct tsu_plan plan;
+    const struct tsu_known_sea *known;
+    struct tsu_surface surface;
+    struct tsu_site *sites;
+    bool travel_known;
+    struct tsu_warnings warnings;
+    int *columns; /* of each point in the record; -1 if it was not placed */
+    struct tsu_started started;
+
+    pthread_mutex_t lock; /* for the record and `solved` */
+    pthread_cond_t changed;
+    struct tsu_record record;
+    bool solved;
+
+    struct tsu_helper reporter, writer;
+    double last_progress_s;
+    FILE *series;
+    float *series_row_m;
+    struct tsu_fields fields;
+};
+
+/* Runs the task, and sends its last message. False if the worker is not to be trusted with another. */
+bool tsu_forecast_run(struct tsu_workshop *workshop, json_t *task);
+
+bool tsu_helper_start(struct tsu_helper *helper, void *(*work)(void *), struct tsu_forecast *f, struct tsu_error *err);
+bool tsu_helper_join(struct tsu_helper *helper, struct tsu_error *err); /* true if it was never started */
+
+/* setup.c: reads the task, and gets as far as the initial surface and the points' nodes. */
+bool tsu_forecast_set_up(struct tsu_forecast *f, json_t *task, struct tsu_error *err);
+bool tsu_forecast_find_travel(struct tsu_forecast *f, struct tsu_error *err);
+
+/* report.c: the reporter's work, which ends when `solved` is set; then the last progress and the final points. */
+void *tsu_forecast_report(void *forecast);
+bool tsu_forecast_report_final(struct tsu_forecast *f, struct tsu_error *err);
+
+/* output.c: the series as they come, the writer's work, and what is left to write after the solve. */
+bool tsu_forecast_open_series(struct tsu_forecast *f, struct tsu_error *err);
+bool tsu_forecast_take_sample(void *forecast, const float *height_m, struct tsu_error *err);
+bool tsu_forecast_close_series(struct tsu_forecast *f, struct tsu_error *err);
+void *tsu_forecast_prepare_result(void *forecast);
+bool tsu_forecast_finish_result(struct tsu_forecast *f, struct tsu_error *err);

@@ -1,0 +1,103 @@
+/* A job's files. The daemon serves each only after the message that follows its writing. */
+#include "daemon/worker/forecast.h"
+
+#include "daemon/worker/channel.h"
+#include "formats/raster/result_nc.h"
+#include "formats/scenario_json.h"
+#include "model/memory.h"
+
+#include <omp.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define UNFINISHED_RESULT TSU_RESULT_NAME ".part"
+
+static bool fail_series(struct tsu_error *err) { return tsu_fail_errno(err, "write the series"); }
+
+bool tsu_forecast_open_series(struct tsu_forecast *f, struct tsu_error *err) {
+    int count = f->scenario.pois.count;
+    struct tsu_series_header header = tsu_series_header(count, f->plan.samples, f->scenario.output.series_interval_s);
+    f->series_row_m = calloc((size_t)count + 1, sizeof *f->series_row_m);
+    if (!f->series_row_m) return tsu_no_memory(err, "the series");
+    f->series = fopen(tsu_path_in(f->folder, TSU_SERIES_NAME).text, "wbe");
+    return (f->series && fwrite(&header, sizeof header, 1, f->series) == 1) || fail_series(err);
+}
+
+bool tsu_forecast_take_sample(void *forecast, const float *height_m, struct tsu_error *err) {
+    struct tsu_forecast *f = forecast;
+    size_t count = (size_t)f->scenario.pois.count;
+    for (size_t p = 0; p < count; p++) f->series_row_m[p] = f->columns[p] < 0 ? NAN : height_m[f->columns[p]];
+    return fwrite(f->series_row_m, sizeof(float), count, f->series) == count || fail_series(err);
+}
+
+/* Syncing can wait: a machine that fails before the job has ended runs it again. */
+bool tsu_forecast_close_series(struct tsu_forecast *f, struct tsu_error *err) {
+    FILE *series = f->series;
+    f->series = NULL;
+    return fclose(series) == 0 || fail_series(err);
+}
+
+static struct tsu_result result_of(const struct tsu_forecast *f) {
+    return (struct tsu_result){.scenario = &f->scenario, .plan = &f->plan, .sea = &f->known->sea, .surface = &f->surface,
+                               .max_m = f->fields.max_m, .arrival = f->fields.arrival};
+}
+
+static void *zeroed_field(const struct tsu_lattice *lattice, int threads) {
+    size_t row = (size_t)lattice->nx * 4;
+    char *field = tsu_alloc_large(row * lattice->ny);
+    if (!field) return NULL;
+#pragma omp parallel for num_threads(threads)
+    for (int j = 0; j < lattice->ny; j++) memset(field + j * row, 0, row);
+    return field;
+}
+
+static bool prepare_result(struct tsu_forecast *f, struct tsu_error *err) {
+    /* Leave cores for the threads that drive the solver and report on it. */
+    int threads = tsu_max(omp_get_max_threads() - 3, 1);
+    if (f->scenario.output.fields) {
+        f->fields.max_m = zeroed_field(&f->plan.mesh.lattice, threads);
+        f->fields.arrival = zeroed_field(&f->plan.mesh.lattice, threads);
+        if (!f->fields.max_m || !f->fields.arrival) return tsu_no_memory(err, "the result's grids");
+    }
+    json_t *scenario = tsu_json_set(tsu_settings_write(&f->scenario), "source", json_incref(json_object_get(f->given, "source")));
+    char *text = tsu_json_dump(tsu_json_set(scenario, "pois", json_incref(json_object_get(f->given, "pois"))));
+    if (!text) return tsu_no_memory(err, "the scenario's text");
+    struct tsu_result result = result_of(f);
+    result.scenario_json = text;
+    struct tsu_path path = tsu_path_in(f->folder, UNFINISHED_RESULT);
+    bool ok = tsu_result_nc_begin(path.text, &result, threads, err);
+    free(text);
+    if (ok) tsu_file_start_sync(path.text);
+    return ok;
+}
+
+void *tsu_forecast_prepare_result(void *forecast) {
+    struct tsu_forecast *f = forecast;
+    f->writer.failed = !prepare_result(f, &f->writer.err);
+    return NULL;
+}
+
+static bool write_result(struct tsu_forecast *f, const char *series_path, const char *path, struct tsu_error *err) {
+    struct tsu_series series = {0};
+    struct tsu_result result = result_of(f);
+    result.series = &series;
+    bool ok = (!f->scenario.output.fields || f->workshop->backend->read(f->workshop->solver, f->fields, err)) &&
+              tsu_channel_go_on(err) && tsu_series_open(series_path, &series, err) &&
+              tsu_result_nc_finish(path, &result, omp_get_max_threads(), err);
+    tsu_series_close(&series);
+    return ok;
+}
+
+bool tsu_forecast_finish_result(struct tsu_forecast *f, struct tsu_error *err) {
+    struct tsu_path series = tsu_path_in(f->folder, TSU_SERIES_NAME), part = tsu_path_in(f->folder, UNFINISHED_RESULT);
+    tsu_file_start_sync(series.text);
+    bool ok = tsu_helper_join(&f->writer, err) && write_result(f, series.text, part.text, err) && tsu_file_sync(part.text, err) &&
+              (rename(part.text, tsu_path_in(f->folder, TSU_RESULT_NAME).text) == 0 || tsu_fail_errno(err, "name result.nc"));
+    if (!ok) unlink(part.text);
+    unlink(tsu_path_in(f->folder, "scenario.json").text);
+    /* The points are final by now, so their series must last even if the grids have failed. */
+    struct tsu_error unheard, *later = ok ? err : &unheard;
+    return tsu_file_sync(series.text, later) && tsu_file_sync(f->folder, later) &&
+           tsu_file_sync(tsu_path_in(f->folder, "..").text, later) && ok;
+}

@@ -1,0 +1,45 @@
+#include "daemon/worker/seas.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static void forget(struct tsu_known_sea *known) {
+    tsu_sea_free(&known->sea);
+    tsu_waters_free(&known->waters);
+    known->serial = 0;
+}
+
+static bool matches(const struct tsu_known_sea *known, const char *grid_path, const struct tsu_mesh *mesh, double min_depth_m) {
+    return known->serial && strcmp(known->grid_path, grid_path) == 0 && tsu_mesh_equal(&known->sea.mesh, mesh) &&
+           known->min_depth_m == min_depth_m;
+}
+
+const struct tsu_known_sea *tsu_seas_get(struct tsu_seas *seas, const char *grid_path, const struct tsu_grid *grid,
+                                         const struct tsu_mesh *mesh, double min_depth_m, struct tsu_error *err) {
+    size_t k = 0;
+    while (k < TSU_COUNT(seas->known) - 1 && !matches(&seas->known[k], grid_path, mesh, min_depth_m)) k++;
+    struct tsu_known_sea found = seas->known[k], *first = seas->known;
+    memmove(first + 1, first, k * sizeof found);
+    *first = found;
+    if (matches(first, grid_path, mesh, min_depth_m)) return first;
+
+    forget(first);
+    if (!tsu_sea_make(grid, mesh, min_depth_m, &first->sea, err) || !tsu_waters_make(&first->sea, &first->waters, err)) {
+        forget(first);
+        return NULL;
+    }
+    first->serial = ++seas->serials;
+    first->min_depth_m = min_depth_m;
+    snprintf(first->grid_path, sizeof first->grid_path, "%s", grid_path);
+    return first;
+}
+
+void tsu_seas_trim(struct tsu_seas *seas, double keep_bytes) {
+    for (struct tsu_known_sea *known = seas->known; known < seas->known + TSU_COUNT(seas->known); known++) {
+        double bytes = 6.0 * (double)tsu_nodes(&known->sea.mesh.lattice) + 80.0 * known->waters.n_patches;
+        if (bytes < keep_bytes)
+            keep_bytes -= bytes;
+        else
+            forget(known);
+    }
+}

@@ -1,0 +1,26 @@
+/* The seas of recent jobs, kept so that the next job on the same region starts at once. */
+#pragma once
+#include "model/waters.h"
+
+#include <limits.h>
+
+struct tsu_known_sea {
+    uint64_t serial; /* 0 for an empty place */
+    char grid_path[PATH_MAX]; /* which names the grid's content */
+    double min_depth_m;
+    struct tsu_sea sea;
+    struct tsu_waters waters;
+};
+
+/* Zeroed, it is empty. */
+struct tsu_seas {
+    struct tsu_known_sea known[4]; /* the latest used first */
+    uint64_t serials;
+};
+
+/* The result is good until the next call. */
+const struct tsu_known_sea *tsu_seas_get(struct tsu_seas *seas, const char *grid_path, const struct tsu_grid *grid,
+                                         const struct tsu_mesh *mesh, double min_depth_m, struct tsu_error *err);
+
+/* Forgets the least recently used until the rest fit. */
+void tsu_seas_trim(struct tsu_seas *seas, double keep_bytes);

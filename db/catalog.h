@@ -1,0 +1,23 @@
+/* Grids and point sets. Each is a file named by the hash of its content, which lives as long as a name or a job
+ * refers to it. */
+#pragma once
+#include "db/db.h"
+
+#define TSU_GRID_KIND "grid"
+#define TSU_POI_SET_KIND "point set"
+
+struct tsu_blob {
+    char hash[TSU_HASH_SIZE]; /* "" for none */
+    const char *new_path;     /* a synced temporary file to move into place, or NULL if it is stored already */
+};
+
+bool tsu_catalog_put(struct tsu_db *db, const char *kind, const char *name, const struct tsu_blob *blob,
+                     const char *info, bool *replaced, struct tsu_error *err);
+
+/* TSU_NOT_FOUND for an unknown name. The caller frees *info, if it asks for it. */
+bool tsu_catalog_get(struct tsu_db *db, const char *kind, const char *name, char hash[TSU_HASH_SIZE], char **info,
+                     struct tsu_error *err);
+bool tsu_catalog_delete(struct tsu_db *db, const char *kind, const char *name, struct tsu_error *err);
+
+/* The infos as a JSON list, by name, for the caller to free. */
+char *tsu_catalog_list(struct tsu_db *db, const char *kind, struct tsu_error *err);

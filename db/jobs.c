@@ -1,0 +1,122 @@
+#include "db/jobs.h"
+
+#include "db/sql.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const char *const tsu_state_names[] = {"queued", "running", "succeeded", "failed", "cancelled", NULL};
+const char *const tsu_pin_names[] = {"grid", "surface", "pois", NULL};
+
+/* Parameter 1 is the most bytes of an input. */
+#define SELECT_JOBS                                                                                                    \
+    "SELECT seq, id, (SELECT later.id FROM jobs later WHERE later.supersedes = jobs.id ORDER BY later.seq DESC),"      \
+    " state, attempts, pois_final, mode, progress, created_at, started_at, finished_at, ifnull(run_settings, settings),"     \
+    " iif(source_bytes <= ?1, source, NULL), iif(pois_bytes <= ?1, pois, NULL), ifnull(run_model, model),"             \
+    " placement, timing, error, warnings, run_warnings FROM jobs CROSS JOIN inputs ON job = seq "
+#define FILTERED "(?2 IS NULL OR state = ?2) AND (?3 IS NULL OR mode = ?3) AND seq < ?5 ORDER BY seq DESC"
+
+#define TEXTS_OF(job)                                                                                                  \
+    {                                                                                                                  \
+        &(job)->settings, &(job)->source, &(job)->pois, &(job)->model, &(job)->placement, &(job)->timing,              \
+            &(job)->error, &(job)->warnings, &(job)->run_warnings                                                      \
+    }
+
+void tsu_job_free(struct tsu_job *job) {
+    char **texts[] = TEXTS_OF(job);
+    for (size_t k = 0; k < TSU_COUNT(texts); k++) free(*texts[k]);
+    *job = (struct tsu_job){0};
+}
+
+static void read_row(struct tsu_db *db, struct tsu_sql *sql, sqlite3_stmt *row, struct tsu_job *job) {
+    *job = (struct tsu_job){.seq = sqlite3_column_int64(row, 0)};
+    snprintf(job->id, sizeof job->id, "%s", tsu_sql_text(row, 1));
+    if (tsu_sql_text(row, 2)) snprintf(job->superseded_by, sizeof job->superseded_by, "%s", tsu_sql_text(row, 2));
+    job->state = (enum tsu_state)tsu_sql_name(row, 3, tsu_state_names);
+    job->attempts = sqlite3_column_int(row, 4);
+    job->pois_final = sqlite3_column_int(row, 5);
+    job->mode = (enum tsu_mode)tsu_sql_name(row, 6, tsu_mode_names);
+    int column = 7;
+    double *numbers[] = {&job->progress, &job->created_at, &job->started_at, &job->finished_at};
+    for (size_t k = 0; k < TSU_COUNT(numbers); k++, column++)
+        *numbers[k] = sqlite3_column_type(row, column) == SQLITE_NULL ? NAN : sqlite3_column_double(row, column);
+    char **texts[] = TEXTS_OF(job);
+    for (size_t k = 0; k < TSU_COUNT(texts); k++, column++) *texts[k] = tsu_sql_copy(sql, row, column);
+    if (job->state == TSU_RUNNING) job->progress = tsu_progress_of(db, job->seq, job->pois_final);
+
+    for (sqlite3_stmt *pin = tsu_sql(sql, "SELECT role, hash FROM pins WHERE job = ?", "l", job->seq); tsu_sql_row(sql, pin);) {
+        int role = tsu_name_index(tsu_pin_names, tsu_sql_text(pin, 0));
+        if (role >= 0) snprintf(job->pins[role], TSU_HASH_SIZE, "%s", tsu_sql_text(pin, 1));
+    }
+}
+
+void tsu_job_find(struct tsu_db *db, struct tsu_sql *sql, const char *id, int most_input_bytes, struct tsu_job *job) {
+    *job = (struct tsu_job){0};
+    sqlite3_stmt *row = tsu_sql(sql, SELECT_JOBS "WHERE id = ?2", "is", most_input_bytes, id);
+    if (tsu_sql_row(sql, row))
+        read_row(db, sql, row, job);
+    else
+        tsu_sql_fail(sql, TSU_NOT_FOUND, "", "no job has the id \"%.100s\"", id);
+    sqlite3_reset(row);
+}
+
+bool tsu_job_read(struct tsu_db *db, const char *id, int most_input_bytes, struct tsu_job *job, struct tsu_error *err) {
+    tsu_job_find(db, tsu_read_begin(db), id, most_input_bytes, job);
+    if (tsu_read_end(db, err)) return true;
+    tsu_job_free(job);
+    return false;
+}
+
+bool tsu_jobs_list(struct tsu_db *db, struct tsu_job_filter filter, struct tsu_job *jobs, int capacity, int *count,
+                   struct tsu_error *err) {
+    /* Each of these can use an index. */
+    const char *query = filter.event_id ? SELECT_JOBS "WHERE event_id = ?4 AND " FILTERED
+                        : filter.state  ? SELECT_JOBS "WHERE state = ?2 AND " FILTERED
+                                        : SELECT_JOBS "WHERE " FILTERED;
+    struct tsu_sql *sql = tsu_read_begin(db);
+    sqlite3_stmt *row = tsu_sql(sql, query, "isssl", TSU_SHORT_INPUTS, filter.state, filter.mode, filter.event_id, filter.before);
+    for (*count = 0; *count < capacity && tsu_sql_row(sql, row);) read_row(db, sql, row, &jobs[(*count)++]);
+    return tsu_read_end(db, err);
+}
+
+bool tsu_job_pois(struct tsu_db *db, const char *id, struct tsu_job *job, char **results, struct tsu_error *err) {
+    struct tsu_sql *sql = tsu_read_begin(db);
+    tsu_job_find(db, sql, id, TSU_NO_INPUTS, job);
+    bool listed = tsu_sql_integer(sql, tsu_sql(sql, "SELECT n_pois = (SELECT count(*) FROM pois WHERE job = ?1) FROM inputs WHERE job = ?1", "l", job->seq));
+    *results = listed ? tsu_sql_list(sql, tsu_sql(sql, "SELECT result FROM pois WHERE job = ? ORDER BY place", "l", job->seq)) : NULL;
+    if (tsu_read_end(db, err)) return true;
+    free(*results);
+    tsu_job_free(job);
+    return false;
+}
+
+bool tsu_job_poi(struct tsu_db *db, int64_t seq, const char *poi, int *place, char **result, struct tsu_error *err) {
+    struct tsu_sql *sql = tsu_read_begin(db);
+    sqlite3_stmt *row = tsu_sql(sql, "SELECT place, result FROM pois WHERE job = ? AND id = ?", "ls", seq, poi);
+    char *copy = NULL;
+    if (tsu_sql_row(sql, row)) {
+        *place = sqlite3_column_int(row, 0);
+        copy = tsu_sql_copy(sql, row, 1);
+    } else {
+        tsu_sql_fail(sql, TSU_NOT_FOUND, "", "the job has no point with the id \"%.200s\"", poi);
+    }
+    if (tsu_read_end(db, err)) return (*result = copy);
+    free(copy);
+    return false;
+}
+
+bool tsu_job_delete(struct tsu_db *db, const char *id, struct tsu_error *err) {
+    struct tsu_sql *sql = tsu_write_begin(db);
+    struct tsu_job job;
+    tsu_job_find(db, sql, id, TSU_NO_INPUTS, &job);
+    if (!tsu_job_ended(&job)) tsu_sql_fail(sql, TSU_CONFLICT, "", "the job is %s: cancel it first", tsu_state_names[job.state]);
+    tsu_sql_run(sql, "UPDATE meta SET expired_event = max(expired_event, ifnull((SELECT max(id) FROM events WHERE job = ?), 0))", "l", job.seq);
+    tsu_sql_run(sql, "DELETE FROM jobs WHERE seq = ?", "l", job.seq);
+    bool ok = tsu_write_end(db, err);
+    if (ok) {
+        tsu_db_remove(tsu_db_attempt_path(db, job.id, job.attempts).text);
+        tsu_blobs_collect(db);
+    }
+    tsu_job_free(&job);
+    return ok;
+}

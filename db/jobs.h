@@ -1,0 +1,55 @@
+/* Jobs as clients see them. queue.h moves them through their states. */
+#pragma once
+#include "db/catalog.h"
+#include "model/plan.h"
+
+enum tsu_state { TSU_QUEUED, TSU_RUNNING, TSU_SUCCEEDED, TSU_FAILED, TSU_CANCELLED };
+extern const char *const tsu_state_names[];
+
+enum tsu_pin { TSU_PIN_GRID, TSU_PIN_SURFACE, TSU_PIN_POIS, TSU_PINS };
+extern const char *const tsu_pin_names[];
+
+/* Owns its texts, which are JSON or NULL. Times are Unix seconds, or NaN. */
+struct tsu_job {
+    int64_t seq; /* increases with age, and is never used again */
+    char id[TSU_ID_SIZE], superseded_by[TSU_ID_SIZE];
+    enum tsu_state state;
+    enum tsu_mode mode;
+    int attempts;
+    bool pois_final;
+    double progress, created_at, started_at, finished_at;
+    char *settings, *source, *pois; /* the scenario, in three parts */
+    char *model, *placement, *timing, *error;
+    char *warnings, *run_warnings; /* from submission, and from the latest attempt */
+    char pins[TSU_PINS][TSU_HASH_SIZE];
+};
+
+static inline bool tsu_job_ended(const struct tsu_job *job) { return job->state >= TSU_SUCCEEDED; }
+void tsu_job_free(struct tsu_job *job); /* accepts a zeroed one */
+
+/* A source or a list of points longer than so many bytes is left NULL. */
+#define TSU_NO_INPUTS 0
+#define TSU_SHORT_INPUTS 4096
+#define TSU_ALL_INPUTS INT_MAX
+
+/* TSU_NOT_FOUND for an unknown id. */
+bool tsu_job_read(struct tsu_db *db, const char *id, int most_input_bytes, struct tsu_job *job, struct tsu_error *err);
+
+struct tsu_job_filter {
+    const char *state, *mode, *event_id; /* NULL for any */
+    int64_t before;                      /* a seq */
+};
+
+/* Reads up to `capacity` jobs, newest first and with short inputs. The caller frees *count of them in any case. */
+bool tsu_jobs_list(struct tsu_db *db, struct tsu_job_filter filter, struct tsu_job *jobs, int capacity, int *count,
+                   struct tsu_error *err);
+
+/* Reads the job without inputs, and its point results as a JSON list for the caller to free: NULL until there is one
+ * for every point. */
+bool tsu_job_pois(struct tsu_db *db, const char *id, struct tsu_job *job, char **results, struct tsu_error *err);
+
+/* One point's place in the order given, and its result. TSU_NOT_FOUND if the job has none for it. */
+bool tsu_job_poi(struct tsu_db *db, int64_t seq, const char *poi, int *place, char **result, struct tsu_error *err);
+
+/* Removes an ended job with its events and files. TSU_CONFLICT for one that has not ended. */
+bool tsu_job_delete(struct tsu_db *db, const char *id, struct tsu_error *err);

@@ -1,0 +1,205 @@
+#include "db/queue.h"
+
+#include "db/sql.h"
+#include "model/clock.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_KILLS = 3 };
+
+/* The states from which each can be entered. */
+static const unsigned entered_from[] = {
+    [TSU_QUEUED] = 1 << TSU_RUNNING,
+    [TSU_RUNNING] = 1 << TSU_QUEUED,
+    [TSU_SUCCEEDED] = 1 << TSU_RUNNING,
+    [TSU_FAILED] = 1 << TSU_QUEUED | 1 << TSU_RUNNING,
+    [TSU_CANCELLED] = 1 << TSU_QUEUED | 1 << TSU_RUNNING,
+};
+
+static void require_state(struct tsu_sql *sql, int64_t seq, unsigned allowed) {
+    sqlite3_stmt *row = tsu_sql(sql, "SELECT state FROM jobs WHERE seq = ?", "l", seq);
+    const char *name = tsu_sql_row(sql, row) ? tsu_sql_text(row, 0) : "gone";
+    int state = tsu_name_index(tsu_state_names, name);
+    if (state < 0 || !(allowed >> state & 1)) tsu_sql_fail(sql, TSU_CONFLICT, "", "the job's state is already %s", name);
+    sqlite3_reset(row);
+}
+
+static void announce(struct tsu_db *db, int64_t seq, enum tsu_state state) {
+    char members[48];
+    snprintf(members, sizeof members, ",\"state\":\"%s\"", tsu_state_names[state]);
+    tsu_event_add(db, seq, "state", members);
+}
+
+/* The one place where a job's state changes. */
+static void enter(struct tsu_db *db, int64_t seq, enum tsu_state state) {
+    struct tsu_sql *sql = &db->writer;
+    require_state(sql, seq, entered_from[state]);
+    if (sql->error.code) return;
+    double progress = tsu_progress_end(db, seq, state >= TSU_SUCCEEDED);
+    tsu_sql_run(sql, "UPDATE jobs SET state = ? WHERE seq = ?", "sl", tsu_state_names[state], seq);
+    if (state == TSU_RUNNING) {
+        tsu_sql_run(sql, "UPDATE jobs SET started_at = ?, attempts = attempts + 1 WHERE seq = ?", "dl", tsu_unix_s(), seq);
+    } else if (state == TSU_QUEUED) {
+        tsu_sql_run(sql, "UPDATE jobs SET started_at = NULL, placement = NULL, pois_final = 0, run_settings = NULL,"
+                         " run_model = NULL, run_warnings = NULL WHERE seq = ?", "l", seq);
+        tsu_sql_run(sql, "DELETE FROM pois WHERE job = ?", "l", seq);
+    } else {
+        tsu_sql_run(sql, "UPDATE jobs SET finished_at = ?, progress = max(?, pois_final) WHERE seq = ?", "ddl", tsu_unix_s(), progress, seq);
+    }
+    announce(db, seq, state);
+}
+
+static void find_key(struct tsu_sql *sql, const char *key, const char *request_hash, char id[TSU_ID_SIZE]) {
+    sqlite3_stmt *row = tsu_sql(sql, "SELECT id, request_hash = ? FROM jobs WHERE idempotency_key = ?", "ss", request_hash, key);
+    id[0] = '\0';
+    if (!tsu_sql_row(sql, row)) return;
+    snprintf(id, TSU_ID_SIZE, "%s", tsu_sql_text(row, 0));
+    if (!sqlite3_column_int(row, 1))
+        tsu_sql_fail(sql, TSU_INVALID, "", "this Idempotency-Key was used for job %s, which had another body", id);
+}
+
+bool tsu_queue_find_key(struct tsu_db *db, const char *key, const char *request_hash, char id[TSU_ID_SIZE], struct tsu_error *err) {
+    find_key(tsu_read_begin(db), key, request_hash, id);
+    return tsu_read_end(db, err);
+}
+
+static void check_room(struct tsu_sql *sql, int most) {
+    /* The span of the queue's seqs is quick to find, and rules out a full queue without counting it. */
+    if (tsu_sql_integer(sql, tsu_sql(sql, "SELECT (SELECT max(seq) FROM jobs) - (SELECT min(seq) FROM jobs WHERE state = 'queued')", "")) + 1 >= most &&
+        tsu_sql_integer(sql, tsu_sql(sql, "SELECT count(*) FROM jobs WHERE state = 'queued'", "")) >= most)
+        tsu_sql_fail(sql, TSU_BUSY, "", "the queue holds its limit of %d jobs", most);
+}
+
+static void insert(struct tsu_db *db, const struct tsu_submission *s, char id[TSU_ID_SIZE]) {
+    struct tsu_sql *sql = &db->writer;
+    const struct tsu_scenario *scenario = s->scenario;
+    check_room(sql, s->most_queued);
+    uint64_t random;
+    sqlite3_randomness(sizeof random, &random);
+    snprintf(id, TSU_ID_SIZE, "%016llx", (unsigned long long)random);
+    tsu_sql_run(sql,
+                "INSERT INTO jobs (id, state, priority, mode, event_id, supersedes, idempotency_key, request_hash, pool,"
+                " backend, partitions, memory_bytes, precision, created_at, settings, model, warnings)"
+                " VALUES (?, 'queued', ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                "sisssssssidsdsss", id, scenario->priority, tsu_mode_names[scenario->mode], scenario->event_id,
+                scenario->supersedes, s->idempotency_key, s->request_hash, s->needs.pool, tsu_backend_names[s->needs.backend],
+                s->needs.partitions, s->needs.memory_bytes, tsu_precision_names[scenario->resources.precision], tsu_unix_s(),
+                s->settings, s->model, s->warnings);
+    int64_t seq = sqlite3_last_insert_rowid(sql->handle);
+    tsu_sql_run(sql, "INSERT INTO inputs VALUES (?, ?, ?, ?, ?, ?)", "lillss", seq, s->n_pois, (int64_t)strlen(s->source),
+                (int64_t)strlen(s->pois), s->source, s->pois);
+    for (int role = 0; role < TSU_PINS; role++) {
+        if (!s->pins[role].hash[0]) continue;
+        tsu_blob_adopt(db, &s->pins[role]);
+        tsu_sql_run(sql, "INSERT INTO pins VALUES (?, ?, ?)", "lss", seq, tsu_pin_names[role], s->pins[role].hash);
+    }
+    announce(db, seq, TSU_QUEUED);
+}
+
+bool tsu_queue_submit(struct tsu_db *db, const struct tsu_submission *submission, char id[TSU_ID_SIZE], bool *repeated,
+                      struct tsu_error *err) {
+    find_key(tsu_write_begin(db), submission->idempotency_key, submission->request_hash, id);
+    *repeated = id[0];
+    if (!*repeated) insert(db, submission, id);
+    return tsu_write_end(db, err);
+}
+
+bool tsu_queue_peek(struct tsu_db *db, struct tsu_waiting *jobs, int capacity, int *count, struct tsu_error *err) {
+    struct tsu_sql *sql = tsu_read_begin(db);
+    sqlite3_stmt *row = tsu_sql(sql, "SELECT seq, id, pool, backend, partitions, memory_bytes, precision FROM jobs"
+                                     " INDEXED BY jobs_in_queue WHERE state = 'queued' ORDER BY priority, seq", "");
+    for (*count = 0; *count < capacity && tsu_sql_row(sql, row);) {
+        struct tsu_waiting *job = &jobs[(*count)++];
+        job->seq = sqlite3_column_int64(row, 0);
+        snprintf(job->id, sizeof job->id, "%s", tsu_sql_text(row, 1));
+        snprintf(job->needs.pool, sizeof job->needs.pool, "%s", tsu_sql_text(row, 2));
+        job->needs.backend = (enum tsu_backend_kind)tsu_sql_name(row, 3, tsu_backend_names);
+        job->needs.partitions = sqlite3_column_int(row, 4);
+        job->needs.memory_bytes = sqlite3_column_double(row, 5);
+        job->precision = (enum tsu_precision)tsu_sql_name(row, 6, tsu_precision_names);
+    }
+    return tsu_read_end(db, err);
+}
+
+bool tsu_queue_start(struct tsu_db *db, const char *id, const char *placement, struct tsu_job *job, struct tsu_error *err) {
+    struct tsu_sql *sql = tsu_write_begin(db);
+    int64_t seq = tsu_sql_integer(sql, tsu_sql(sql, "SELECT seq FROM jobs WHERE id = ?", "s", id));
+    enter(db, seq, TSU_RUNNING);
+    tsu_sql_run(sql, "UPDATE jobs SET placement = ? WHERE seq = ?", "sl", placement, seq);
+    tsu_job_find(db, sql, id, TSU_ALL_INPUTS, job);
+    if (tsu_write_end(db, err)) return true;
+    tsu_job_free(job);
+    return false;
+}
+
+bool tsu_queue_set_run(struct tsu_db *db, int64_t seq, const char *settings, const char *model, const char *warnings,
+                       struct tsu_error *err) {
+    struct tsu_sql *sql = tsu_write_begin(db);
+    require_state(sql, seq, 1 << TSU_RUNNING);
+    tsu_sql_run(sql, "UPDATE jobs SET run_settings = ?, run_model = ?, run_warnings = ? WHERE seq = ?", "sssl", settings, model, warnings, seq);
+    return tsu_write_end(db, err);
+}
+
+static char *pois_members(const struct tsu_poi_update *updates, int count, bool final) {
+    size_t size = 64;
+    for (int k = 0; k < count; k++) size += strlen(updates[k].result) + 1;
+    char *members = malloc(size);
+    if (!members) return NULL;
+    char *end = stpcpy(members, final ? ",\"final\":true,\"pois\":[" : ",\"final\":false,\"pois\":[");
+    for (int k = 0; k < count; k++) end = stpcpy(stpcpy(end, k ? "," : ""), updates[k].result);
+    stpcpy(end, "]");
+    return members;
+}
+
+bool tsu_queue_add_pois(struct tsu_db *db, int64_t seq, const struct tsu_poi_update *updates, int count, bool final,
+                        struct tsu_error *err) {
+    char *members = pois_members(updates, count, final);
+    if (!members) return tsu_no_memory(err, "point results");
+    struct tsu_sql *sql = tsu_write_begin(db);
+    require_state(sql, seq, 1 << TSU_RUNNING);
+    for (int k = 0; k < count; k++)
+        tsu_sql_run(sql, "INSERT INTO pois VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET result = ?4", "liss", seq,
+                    updates[k].place, updates[k].id, updates[k].result);
+    if (final) tsu_sql_run(sql, "UPDATE jobs SET pois_final = 1 WHERE seq = ?", "l", seq);
+    tsu_event_add(db, seq, "pois", members);
+    bool ok = tsu_write_end(db, err);
+    free(members);
+    return ok;
+}
+
+static void finish(struct tsu_db *db, int64_t seq, const char *timing, const char *problem) {
+    enter(db, seq, problem ? TSU_FAILED : TSU_SUCCEEDED);
+    tsu_sql_run(&db->writer, "UPDATE jobs SET timing = ?, error = ? WHERE seq = ?", "ssl", timing, problem, seq);
+}
+
+bool tsu_queue_finish(struct tsu_db *db, int64_t seq, const char *timing, const char *problem, struct tsu_error *err) {
+    tsu_write_begin(db);
+    finish(db, seq, timing, problem);
+    return tsu_write_end(db, err);
+}
+
+bool tsu_queue_requeue(struct tsu_db *db, int64_t seq, const char *problem, struct tsu_error *err) {
+    struct tsu_sql *sql = tsu_write_begin(db);
+    require_state(sql, seq, 1 << TSU_RUNNING);
+    if (problem && tsu_sql_integer(sql, tsu_sql(sql, "UPDATE jobs SET kills = kills + 1 WHERE seq = ? RETURNING kills", "l", seq)) >= MOST_KILLS)
+        finish(db, seq, NULL, problem);
+    else
+        enter(db, seq, TSU_QUEUED);
+    return tsu_write_end(db, err);
+}
+
+bool tsu_queue_requeue_all(struct tsu_db *db, struct tsu_error *err) {
+    struct tsu_sql *sql = tsu_write_begin(db);
+    for (int64_t seq; (seq = tsu_sql_integer(sql, tsu_sql(sql, "SELECT min(seq) FROM jobs WHERE state = 'running'", "")));)
+        enter(db, seq, TSU_QUEUED);
+    return tsu_write_end(db, err);
+}
+
+bool tsu_queue_cancel(struct tsu_db *db, const char *id, struct tsu_error *err) {
+    struct tsu_job job;
+    tsu_job_find(db, tsu_write_begin(db), id, TSU_NO_INPUTS, &job);
+    enter(db, job.seq, TSU_CANCELLED);
+    tsu_job_free(&job);
+    return tsu_write_end(db, err);
+}

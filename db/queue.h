@@ -1,0 +1,56 @@
+/* The life of a job: queued, running, then succeeded, failed or cancelled; a running job may go back to the queue.
+ * Each change commits together with its event. A change that the job's state does not allow fails with TSU_CONFLICT,
+ * which is how a worker's last words about a cancelled job come to nothing. */
+#pragma once
+#include "db/jobs.h"
+
+struct tsu_submission {
+    const struct tsu_scenario *scenario; /* for its mode, priority, event_id, supersedes and precision */
+    struct tsu_needs needs;
+    const char *settings, *source, *pois, *model, *warnings;
+    int n_pois;
+    struct tsu_blob pins[TSU_PINS];
+    const char *idempotency_key, *request_hash; /* or NULL */
+    int most_queued;
+};
+
+/* Looks for the job that was submitted with this key; id is "" if there is none. TSU_INVALID if it had another body. */
+bool tsu_queue_find_key(struct tsu_db *db, const char *key, const char *request_hash, char id[TSU_ID_SIZE], struct tsu_error *err);
+
+/* *repeated tells that the key was known, and that id is the earlier job's. TSU_BUSY if the queue is full. */
+bool tsu_queue_submit(struct tsu_db *db, const struct tsu_submission *submission, char id[TSU_ID_SIZE], bool *repeated,
+                      struct tsu_error *err);
+
+struct tsu_waiting {
+    int64_t seq;
+    char id[TSU_ID_SIZE];
+    struct tsu_needs needs;
+    enum tsu_precision precision;
+};
+
+/* The head of the queue: by priority, then by age. */
+bool tsu_queue_peek(struct tsu_db *db, struct tsu_waiting *jobs, int capacity, int *count, struct tsu_error *err);
+
+/* Counts an attempt, and reads the job with its inputs. */
+bool tsu_queue_start(struct tsu_db *db, const char *id, const char *placement, struct tsu_job *job, struct tsu_error *err);
+
+/* What a worker settled once it had set the job up. */
+bool tsu_queue_set_run(struct tsu_db *db, int64_t seq, const char *settings, const char *model, const char *warnings,
+                       struct tsu_error *err);
+
+struct tsu_poi_update {
+    int place;
+    const char *id, *result;
+};
+
+bool tsu_queue_add_pois(struct tsu_db *db, int64_t seq, const struct tsu_poi_update *updates, int count, bool final,
+                        struct tsu_error *err);
+
+/* Succeeds the job, or with a problem fails it; a queued job can only fail. Timing may be NULL. */
+bool tsu_queue_finish(struct tsu_db *db, int64_t seq, const char *timing, const char *problem, struct tsu_error *err);
+
+/* Puts a running job back. If its worker died of it, `problem` says how, and the third time the job fails with that. */
+bool tsu_queue_requeue(struct tsu_db *db, int64_t seq, const char *problem, struct tsu_error *err);
+bool tsu_queue_requeue_all(struct tsu_db *db, struct tsu_error *err);
+
+bool tsu_queue_cancel(struct tsu_db *db, const char *id, struct tsu_error *err);

@@ -1,0 +1,126 @@
+#include "db/sql.h"
+
+#include "model/scenario.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { EVENTS_RESERVED = 1000000, MOST_EVENTS_IN_A_WRITE = 100000 };
+
+void tsu_sql_note(struct tsu_sql *sql, int status) {
+    if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE) return;
+    tsu_sql_fail(sql, status == SQLITE_FULL ? TSU_NO_DISK : status == SQLITE_NOMEM ? TSU_NO_MEMORY : TSU_IO, "",
+                 "the database failed: %s", sqlite3_errmsg(sql->handle));
+}
+
+static sqlite3_stmt *prepare(struct tsu_sql *sql, const char *text) {
+    size_t k = 0;
+    while (k < TSU_COUNT(sql->cache) && sql->cache[k].text && sql->cache[k].text != text) k++;
+    if (k == TSU_COUNT(sql->cache)) abort(); /* the program has more statements than places */
+    if (!sql->cache[k].text) {
+        tsu_sql_note(sql, sqlite3_prepare_v3(sql->handle, text, -1, SQLITE_PREPARE_PERSISTENT, &sql->cache[k].statement, NULL));
+        if (sql->cache[k].statement) sql->cache[k].text = text;
+    }
+    sqlite3_reset(sql->cache[k].statement);
+    return sql->cache[k].statement;
+}
+
+sqlite3_stmt *tsu_sql(struct tsu_sql *sql, const char *text, const char *types, ...) {
+    sqlite3_stmt *statement = sql->error.code ? NULL : prepare(sql, text);
+    va_list args;
+    va_start(args, types);
+    for (int k = 1; statement && *types; types++, k++) {
+        tsu_sql_note(sql, *types == 's'   ? sqlite3_bind_text(statement, k, va_arg(args, const char *), -1, SQLITE_STATIC)
+                          : *types == 'i' ? sqlite3_bind_int(statement, k, va_arg(args, int))
+                          : *types == 'l' ? sqlite3_bind_int64(statement, k, va_arg(args, int64_t))
+                                          : sqlite3_bind_double(statement, k, va_arg(args, double)));
+    }
+    va_end(args);
+    return statement;
+}
+
+bool tsu_sql_row(struct tsu_sql *sql, sqlite3_stmt *statement) {
+    if (sql->error.code) return false;
+    int status = sqlite3_step(statement);
+    tsu_sql_note(sql, status);
+    return status == SQLITE_ROW;
+}
+
+int64_t tsu_sql_integer(struct tsu_sql *sql, sqlite3_stmt *statement) {
+    int64_t value = tsu_sql_row(sql, statement) ? sqlite3_column_int64(statement, 0) : 0;
+    sqlite3_reset(statement);
+    return value;
+}
+
+const char *tsu_sql_text(sqlite3_stmt *statement, int column) { return (const char *)sqlite3_column_text(statement, column); }
+
+int tsu_sql_name(sqlite3_stmt *statement, int column, const char *const *names) {
+    return tsu_max(tsu_name_index(names, tsu_sql_text(statement, column)), 0);
+}
+
+char *tsu_sql_copy(struct tsu_sql *sql, sqlite3_stmt *statement, int column) {
+    if (sqlite3_column_type(statement, column) == SQLITE_NULL) return NULL;
+    const char *text = tsu_sql_text(statement, column);
+    char *copy = text ? strdup(text) : NULL;
+    if (!copy) tsu_sql_fail(sql, TSU_NO_MEMORY, "", "no memory to read the database");
+    return copy;
+}
+
+void tsu_sql_script(struct tsu_sql *sql, const char *script) {
+    if (!sql->error.code) tsu_sql_note(sql, sqlite3_exec(sql->handle, script, NULL, NULL, NULL));
+}
+
+static bool end(struct tsu_sql *sql, struct tsu_error *err) {
+    for (size_t k = 0; k < TSU_COUNT(sql->cache) && sql->cache[k].text; k++) sqlite3_reset(sql->cache[k].statement);
+    tsu_sql_run(sql, "COMMIT", "");
+    if (!sql->error.code) return true;
+    if (!sqlite3_get_autocommit(sql->handle)) sqlite3_exec(sql->handle, "ROLLBACK", NULL, NULL, NULL);
+    *err = sql->error;
+    sql->error.code = 0;
+    return false;
+}
+
+struct tsu_sql *tsu_read_begin(struct tsu_db *db) {
+    pthread_mutex_lock(&db->reader.lock);
+    tsu_sql_run(&db->reader, "BEGIN", "");
+    return &db->reader;
+}
+
+bool tsu_read_end(struct tsu_db *db, struct tsu_error *err) {
+    bool ok = end(&db->reader, err);
+    pthread_mutex_unlock(&db->reader.lock);
+    return ok;
+}
+
+struct tsu_sql *tsu_write_begin(struct tsu_db *db) {
+    struct tsu_sql *sql = &db->writer;
+    pthread_mutex_lock(&sql->lock);
+    if (db->next_event && db->next_event + MOST_EVENTS_IN_A_WRITE > db->reserved_event) {
+        tsu_sql_run(sql, "UPDATE meta SET reserved_event = ?", "l", db->next_event + EVENTS_RESERVED);
+        if (!sql->error.code) db->reserved_event = db->next_event + EVENTS_RESERVED;
+    }
+    db->changed_job = 0;
+    tsu_sql_run(sql, "BEGIN IMMEDIATE", "");
+    return sql;
+}
+
+bool tsu_write_end(struct tsu_db *db, struct tsu_error *err) {
+    bool ok = end(&db->writer, err);
+    if (ok && db->changed_job) tsu_listeners_wake(db, db->changed_job);
+    pthread_mutex_unlock(&db->writer.lock);
+    return ok;
+}
+
+char *tsu_sql_list(struct tsu_sql *sql, sqlite3_stmt *statement) {
+    char *list = NULL;
+    size_t size;
+    FILE *out = open_memstream(&list, &size);
+    bool ok = out && fputc('[', out) != EOF;
+    for (const char *comma = ""; ok && tsu_sql_row(sql, statement); comma = ",")
+        ok = fputs(comma, out) != EOF && fputs(tsu_sql_text(statement, 0), out) != EOF;
+    ok = ok && fputc(']', out) != EOF;
+    if ((out && fclose(out) != 0) || !ok) tsu_sql_fail(sql, TSU_NO_MEMORY, "", "no memory to read the database");
+    return list;
+}

@@ -1,0 +1,102 @@
+/* What the files of db/ share.
+ *
+ * All SQL runs inside a read or a write. After a failure the remaining statements do nothing, and the failure is
+ * reported once, at the end. */
+#pragma once
+#include "db/events.h"
+
+#include <pthread.h>
+#include <sqlite3.h>
+#include <stdatomic.h>
+
+struct tsu_sql {
+    sqlite3 *handle;
+    pthread_mutex_t lock;
+    struct {
+        const char *text;
+        sqlite3_stmt *statement;
+    } cache[64];
+    struct tsu_error error; /* its code is 0 while all is well */
+};
+
+struct tsu_progress {
+    int64_t job, event;
+    char id[TSU_ID_SIZE];
+    int mode;
+    double share, model_time_s;
+};
+
+struct tsu_db {
+    char folder[PATH_MAX - 256];
+    int folder_lock;
+    atomic_ulong temporaries;
+    struct tsu_sql writer, reader;
+
+    /* Under the writer's lock. Ids below reserved_event are safe to give out: a restart begins above them. */
+    int64_t next_event, reserved_event;
+    int64_t changed_job; /* whose listeners to wake after the commit; 0 for none, -1 for several */
+
+    pthread_mutex_t live_lock; /* for the rest; taken after any other lock */
+    struct tsu_listener *listeners;
+    struct tsu_progress *progress; /* of each running job that has reported any */
+    size_t n_progress;
+};
+
+/* Prepares a literal statement and binds its parameters: s is text, i an int, l an int64_t, d a double. */
+sqlite3_stmt *tsu_sql(struct tsu_sql *sql, const char *text, const char *types, ...);
+
+/* Steps, and is true if there is a row. */
+bool tsu_sql_row(struct tsu_sql *sql, sqlite3_stmt *statement);
+
+#define tsu_sql_run(sql, ...) tsu_sql_row(sql, tsu_sql(sql, __VA_ARGS__))
+
+/* The first value of the first row, or 0. */
+int64_t tsu_sql_integer(struct tsu_sql *sql, sqlite3_stmt *statement);
+
+const char *tsu_sql_text(sqlite3_stmt *statement, int column);                 /* until the next step */
+char *tsu_sql_copy(struct tsu_sql *sql, sqlite3_stmt *statement, int column); /* NULL for NULL */
+
+/* The place of a column's text among the names; 0 if it is not among them. */
+int tsu_sql_name(sqlite3_stmt *statement, int column, const char *const *names);
+
+/* The first value of every row, as a JSON list for the caller to free. */
+char *tsu_sql_list(struct tsu_sql *sql, sqlite3_stmt *statement);
+
+void tsu_sql_script(struct tsu_sql *sql, const char *script);
+void tsu_sql_note(struct tsu_sql *sql, int status);
+
+/* Fails the read or write for a reason of the caller's own, unless it has failed already. */
+#define tsu_sql_fail(sql, ...) ((sql)->error.code ? (void)0 : tsu_error_set(&(sql)->error, __VA_ARGS__))
+
+struct tsu_sql *tsu_read_begin(struct tsu_db *db);
+bool tsu_read_end(struct tsu_db *db, struct tsu_error *err);
+struct tsu_sql *tsu_write_begin(struct tsu_db *db);
+bool tsu_write_end(struct tsu_db *db, struct tsu_error *err);
+
+/* schema.c */
+bool tsu_schema_upgrade(struct tsu_db *db, struct tsu_error *err);
+
+/* events.c, within a write. `members` are further JSON members of the event's data, the first after a comma. */
+void tsu_event_add(struct tsu_db *db, int64_t job, const char *kind, const char *members);
+
+/* Stores the job's latest progress as an event if `keep`, and forgets it. Returns it, or 0. */
+double tsu_progress_end(struct tsu_db *db, int64_t job, bool keep);
+double tsu_progress_of(struct tsu_db *db, int64_t job, double otherwise);
+
+/* With the writer's lock, after a commit. */
+void tsu_listeners_wake(struct tsu_db *db, int64_t job);
+
+/* catalog.c. The first, within a write, moves a synced file into place; the second takes locks of its own. */
+struct tsu_blob;
+void tsu_blob_adopt(struct tsu_db *db, const struct tsu_blob *blob);
+void tsu_blobs_collect(struct tsu_db *db);
+
+/* jobs.c, within a read or a write. The caller frees the job even after a failure. */
+struct tsu_job;
+void tsu_job_find(struct tsu_db *db, struct tsu_sql *sql, const char *id, int most_input_bytes, struct tsu_job *job);
+
+/* files.c */
+bool tsu_folder_open(struct tsu_db *db, const char *folder, struct tsu_error *err);
+struct tsu_db_path tsu_folder_path(const struct tsu_db *db, const char *name);
+bool tsu_folder_sync(const char *path, struct tsu_error *err);
+bool tsu_folder_sweep(struct tsu_db *db, struct tsu_error *err);

@@ -1,0 +1,32 @@
+/* The raw file of a job's series: a header, then for each sample a little-endian float for each point, in the order
+ * that the points were given. A point that was not placed has NaN. */
+#pragma once
+#include "formats/file.h"
+
+#include <stdint.h>
+
+/* The names of a job's results in its folder. */
+#define TSU_SERIES_NAME "series.raw"
+#define TSU_RESULT_NAME "result.nc"
+
+struct tsu_series_header {
+    char magic[8];
+    int32_t n_pois, n_samples;
+    double interval_s;
+};
+
+struct tsu_series {
+    struct tsu_series_header header;
+    const float *height_m;
+    struct tsu_span bytes;
+};
+
+struct tsu_series_header tsu_series_header(int n_pois, int n_samples, double interval_s);
+
+/* Refuses a file that is not whole. */
+bool tsu_series_open(const char *path, struct tsu_series *series, struct tsu_error *err);
+void tsu_series_close(struct tsu_series *series); /* accepts a zeroed one */
+
+static inline float tsu_series_at(const struct tsu_series *series, int poi, int sample) {
+    return series->height_m[(size_t)sample * series->header.n_pois + poi];
+}

@@ -1,0 +1,62 @@
+#include "formats/text.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static void skip(struct tsu_span *span, size_t count) { span->at += count, span->size -= count; }
+
+/* Control characters count, such as the Ctrl-Z that ends a DOS file. */
+static bool is_space(char c) { return (unsigned char)c <= ' '; }
+
+bool tsu_span_starts(struct tsu_span span, const char *bytes) {
+    return span.size >= strlen(bytes) && memcmp(span.at, bytes, strlen(bytes)) == 0;
+}
+
+bool tsu_span_is(struct tsu_span span, const char *text) {
+    return span.size == strlen(text) && strncasecmp(span.at, text, span.size) == 0;
+}
+
+bool tsu_lines_open(struct tsu_span file, struct tsu_lines *lines, struct tsu_error *err) {
+    if (tsu_span_starts(file, "\xff\xfe") || tsu_span_starts(file, "\xfe\xff"))
+        return tsu_fail(err, TSU_INVALID, "", "expected UTF-8 text, got UTF-16: save the file as UTF-8");
+    if (file.size && memchr(file.at, 0, file.size)) return tsu_fail(err, TSU_INVALID, "", "expected text, got a binary file");
+    if (tsu_span_starts(file, "\xef\xbb\xbf")) skip(&file, 3);
+    *lines = (struct tsu_lines){file, 0};
+    return true;
+}
+
+bool tsu_next_line(struct tsu_lines *lines, struct tsu_span *line) {
+    for (struct tsu_span *rest = &lines->rest; rest->size;) {
+        size_t length = 0;
+        while (length < rest->size && rest->at[length] != '\n' && rest->at[length] != '\r') length++;
+        struct tsu_span words = {rest->at, length}, word;
+        *line = (struct tsu_span){rest->at, 0};
+        while (tsu_next_word(&words, &word) && *word.at != ';' && *word.at != '#') line->size = (size_t)(words.at - line->at);
+        skip(rest, length);
+        skip(rest, tsu_span_starts(*rest, "\r\n") ? 2 : rest->size > 0);
+        lines->number++;
+        if (line->size) return true;
+    }
+    return false;
+}
+
+bool tsu_next_word(struct tsu_span *rest, struct tsu_span *word) {
+    while (rest->size && is_space(*rest->at)) skip(rest, 1);
+    *word = (struct tsu_span){rest->at, 0};
+    for (; rest->size && !is_space(*rest->at); word->size++) skip(rest, 1);
+    return word->size > 0;
+}
+
+bool tsu_span_number(struct tsu_span word, double *number) {
+    char text[64], *end;
+    if (!word.size || word.size >= sizeof text) return false;
+    memcpy(text, word.at, word.size);
+    text[word.size] = '\0';
+    if (strspn(text, "0123456789+-.eE") != word.size) return false;
+    double value = strtod(text, &end);
+    if (*end || !isfinite(value)) return false;
+    *number = value;
+    return true;
+}
