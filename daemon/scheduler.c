@@ -99,8 +99,7 @@ static void hear(struct tsu_scheduler *s, int k, json_t *message) {
     struct tsu_error err;
     if (w->attempt.seq && !w->attempt.over) {
         if (!tsu_attempt_hear(s->db, &w->attempt, message, &err)) stop_attempt(w, &err);
-        /* A worker leaves after a fault of its card, and must not be given the job again meanwhile. */
-        if (w->attempt.over && w->attempt.killed) end_worker(s, k);
+        if (json_is_true(json_object_get(message, "leaving"))) end_worker(s, k); /* before it is given another job */
     } else if (tsu_message_is(message, "ready")) {
         set_ready(s, k, w->opened = true);
     } else {

@@ -110,7 +110,7 @@ static double fault_node_pairs(const struct tsu_fault *faults, int count, const 
     for (int i = 0; i < count; i++) {
         double cell_km2 = per_deg_km * per_deg_km * lattice->dlon_deg * lattice->dlat_deg *
                           fmax(cos(faults[i].lat * TSU_RAD_PER_DEG), 0.05);
-        pairs += 8000 + fmin(faults[i].length_km * faults[i].width_km / cell_km2, (double)tsu_nodes(lattice));
+        pairs += 12000 + fmin(faults[i].length_km * faults[i].width_km / cell_km2, (double)tsu_nodes(lattice));
     }
     return pairs;
 }

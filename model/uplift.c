@@ -5,7 +5,7 @@
 
 enum { SIDE = TSU_UPLIFT_SIDE, PLACES = TSU_UPLIFT_PLACES, LARGEST_CELL = 512 };
 static const double LARGEST_CELL_DEG = 16;
-static const double FAR_HALF_DIAGONALS = 3;
+static const double FAR_HALF_DIAGONALS = 4.5;
 
 struct branch {
     int i0, j0;

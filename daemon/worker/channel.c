@@ -78,5 +78,8 @@ void tsu_channel_send(const char *type, json_t *message) {
 }
 
 void tsu_channel_send_failure(const struct tsu_error *err) {
-    tsu_channel_send("failed", json_pack("{so}", "problem", tsu_problem_write(err)));
+    /* A card's fault poisons the process, and so does a failed write in HDF5. Even tidying up can then hang. */
+    bool leaving = err->code != TSU_INVALID && err->code != TSU_UNAVAILABLE;
+    tsu_channel_send("failed", json_pack("{so sb}", "problem", tsu_problem_write(err), "leaving", leaving));
+    if (leaving) _exit(1);
 }

@@ -15,4 +15,6 @@ bool tsu_channel_go_on(struct tsu_error *err);
 
 /* From any thread. Takes over the message, and adds its type. */
 void tsu_channel_send(const char *type, json_t *message);
+
+/* Ends the worker too, unless the fault was the input's or the task was stopped. */
 void tsu_channel_send_failure(const struct tsu_error *err);

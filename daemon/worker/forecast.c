@@ -84,7 +84,7 @@ static void free_forecast(struct tsu_forecast *f) {
     json_decref(f->given);
 }
 
-bool tsu_forecast_run(struct tsu_workshop *workshop, json_t *task) {
+void tsu_forecast_run(struct tsu_workshop *workshop, json_t *task) {
     struct tsu_forecast f = {.workshop = workshop, .scenario = tsu_scenario_blank(), .lock = PTHREAD_MUTEX_INITIALIZER,
                              .changed = PTHREAD_COND_INITIALIZER};
     struct tsu_problem problem;
@@ -113,5 +113,4 @@ bool tsu_forecast_run(struct tsu_workshop *workshop, json_t *task) {
     free(gauges);
     free_forecast(&f);
     tsu_seas_trim(&workshop->seas, workshop->keep_bytes);
-    return ok || err.code != TSU_DEVICE;
 }

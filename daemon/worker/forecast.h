@@ -57,8 +57,8 @@ struct tsu_forecast {
     struct tsu_fields fields;
 };
 
-/* Runs the task, and sends its last message. False if the worker is not to be trusted with another. */
-bool tsu_forecast_run(struct tsu_workshop *workshop, json_t *task);
+/* Runs the task, and sends its last message. */
+void tsu_forecast_run(struct tsu_workshop *workshop, json_t *task);
 
 bool tsu_helper_start(struct tsu_helper *helper, void *(*work)(void *), struct tsu_forecast *f, struct tsu_error *err);
 bool tsu_helper_join(struct tsu_helper *helper, struct tsu_error *err); /* true if it was never started */

@@ -35,7 +35,7 @@ static void import_grid(const char *from, const char *to) {
     tsu_channel_send_failure(&err);
 }
 
-static bool open_workshop(struct tsu_workshop *workshop, const char *backend, int device) {
+static void open_workshop(struct tsu_workshop *workshop, const char *backend, int device) {
     struct tsu_error err;
     workshop->backend = tsu_backend((enum tsu_backend_kind)tsu_max(tsu_name_index(tsu_backend_names, backend), 0));
     if (workshop->backend)
@@ -44,31 +44,30 @@ static bool open_workshop(struct tsu_workshop *workshop, const char *backend, in
         tsu_error_set(&err, TSU_DEVICE, "", "this worker has no backend \"%s\"", backend);
     if (!workshop->solver) {
         tsu_channel_send_failure(&err);
-        return false;
+ return;
     }
     int threads = 0;
 #pragma omp parallel reduction(+ : threads)
     threads++; /* so that the first job finds them started */
     tsu_channel_send("ready", json_pack("{si}", "threads", threads));
-    return true;
 }
 
-/* False if the worker must end. */
-static bool do_task(struct tsu_workshop *workshop, json_t *task) {
+static void do_task(struct tsu_workshop *workshop, json_t *task) {
     const char *kind = "", *from, *to, *backend;
     int device;
+    struct tsu_error unknown = {TSU_DEVICE, "", "the worker does not understand its task"};
     json_unpack(task, "{ss}", "task", &kind);
-    if (strcmp(kind, "forecast") == 0 && workshop->solver) return tsu_forecast_run(workshop, task);
-    if (strcmp(kind, "open") == 0 && !workshop->solver &&
+    if (strcmp(kind, "forecast") == 0 && workshop->solver)
+        tsu_forecast_run(workshop, task);
+    else if (strcmp(kind, "open") == 0 && !workshop->solver &&
         json_unpack(task, "{ss si sF}", "backend", &backend, "device", &device, "keep_bytes", &workshop->keep_bytes) == 0)
-        return open_workshop(workshop, backend, device);
-    if (strcmp(kind, "devices") == 0)
+        open_workshop(workshop, backend, device);
+    else if (strcmp(kind, "devices") == 0)
         tsu_channel_send("done", list_devices());
     else if (strcmp(kind, "import") == 0 && json_unpack(task, "{ss ss}", "from", &from, "to", &to) == 0)
         import_grid(from, to);
     else
-        return false;
-    return true;
+        tsu_channel_send_failure(&unknown);
 }
 
 int main(int argc, char **argv) {
@@ -86,7 +85,7 @@ int main(int argc, char **argv) {
     }
     static struct tsu_workshop workshop;
     for (json_t *task; (task = tsu_channel_next_task()); json_decref(task))
-        if (!do_task(&workshop, task)) _Exit(1); /* tidying up after a card's fault can hang */
+        do_task(&workshop, task);
     if (workshop.solver) workshop.backend->close(workshop.solver);
     tsu_seas_trim(&workshop.seas, 0);
     tsu_channel_close();

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 struct tsu_error err;
+enum tsu_backend_kind cpu_kind = TSU_CPU, cuda_kind = TSU_CUDA;
 static uint64_t random_state;
 
 void check_failed(const char *file, int line, const char *fmt, ...) {

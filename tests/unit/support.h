@@ -41,3 +41,7 @@ void free_grid(struct tsu_grid *grid);
 
 /* A solver on the backend's first device. Skips the test if it has none. */
 void *open_solver(enum tsu_backend_kind kind);
+
+/* Two rows for a list of tests. The test's state points to its backend's kind. */
+extern enum tsu_backend_kind cpu_kind, cuda_kind;
+#define ON_BOTH(test) {"cpu " #test, test, NULL, NULL, &cpu_kind}, { "cuda " #test, test, NULL, NULL, &cuda_kind }

@@ -184,8 +184,6 @@ static void uses_the_memory_that_the_plan_says(void **kind) {
 }
 
 int main(int argc, char **argv) {
-    static enum tsu_backend_kind cpu = TSU_CPU, cuda = TSU_CUDA;
-#define ON_BOTH(test) {"cpu " #test, test, NULL, NULL, &cpu}, {"cuda " #test, test, NULL, NULL, &cuda}
     const struct CMUnitTest tests[] = {
         ON_BOTH(matches_the_plain_stepper),
         ON_BOTH(fails_when_the_state_is_not_finite),

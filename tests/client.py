@@ -1,0 +1,158 @@
+"""Starts a real daemon on loopback and talks to it. The system tests and the benchmark share this."""
+
+import http.client
+import json
+import os
+import re
+import signal
+import struct
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+ROOT = Path(__file__).resolve().parent.parent
+BIN = Path(os.environ.get("TSUNAMID_BIN", ROOT / "build/bin")).resolve()
+DATA = Path(os.environ.get("TSUNAMID_DATA", ROOT.parent / "shared/data"))
+ENDED = ("succeeded", "failed", "cancelled")
+
+Json = dict[str, Any]
+Box = tuple[float, float, float, float]  # west, east, south, north
+
+
+@dataclass
+class Reply:
+    status: int
+    headers: http.client.HTTPMessage
+    body: Any  # parsed, if it is JSON
+
+
+class Event(NamedTuple):
+    id: int
+    kind: str
+    data: Json
+
+
+def multipart(parts: list[tuple[str, bytes]], boundary: str = "a-boundary") -> tuple[bytes, dict[str, str]]:
+    pieces = [
+        f'--{boundary}\r\nContent-Disposition: form-data; name="{name}"\r\n\r\n'.encode() + content + b"\r\n"
+        for name, content in parts
+    ]
+    return b"".join(pieces) + f"--{boundary}--\r\n".encode(), {"Content-Type": f"multipart/form-data; boundary={boundary}"}
+
+
+def surfer6(values: np.ndarray, box: Box) -> bytes:
+    header = struct.pack("<4s2H6d", b"DSBB", *values.shape[::-1], *box, values.min(), values.max())
+    return header + values.astype("<f4").tobytes()
+
+
+def region(box: Box) -> Json:
+    return dict(zip(("west", "east", "south", "north"), box, strict=True))
+
+
+class Daemon:
+    def __init__(self, folder: Path, env: dict[str, str] | None = None) -> None:
+        self.state = folder / "state"
+        self.log = folder / "daemon.log"
+        self.env = {**os.environ, **(env or {})}
+        self.start()
+
+    def start(self) -> None:
+        with self.log.open("a") as log:
+            earlier = log.tell()
+            command = [str(BIN / "tsunamid"), "--listen", "127.0.0.1:0", "--state-dir", str(self.state)]
+            self.process = subprocess.Popen(command, stderr=log, env=self.env)
+        deadline = time.monotonic() + 120
+        while self.process.poll() is None and time.monotonic() < deadline:
+            if found := re.search(rb"listening on http://127.0.0.1:(\d+)", self.log.read_bytes()[earlier:]):
+                self.port = int(found[1])
+                if all(slot["ready"] for slot in self.slots()):
+                    return
+            time.sleep(0.01)
+        self.process.kill()
+        raise RuntimeError(f"the daemon did not start:\n{self.log.read_text()}")
+
+    def stop(self, how: int = signal.SIGTERM) -> int:
+        self.process.send_signal(how)
+        return self.process.wait(60)
+
+    def workers(self) -> list[int]:
+        """Process ids, oldest first."""
+        tasks = Path(f"/proc/{self.process.pid}/task")
+        children = [child for task in tasks.iterdir() for child in _read_or_nothing(task / "children").split()]
+        return sorted(map(int, children))
+
+    def connect(self) -> http.client.HTTPConnection:
+        return http.client.HTTPConnection("127.0.0.1", self.port, timeout=600)
+
+    def request(self, method: str, path: str, body: Json | bytes | None = None, headers: dict[str, str] | None = None) -> Reply:
+        with closing(self.connect()) as connection:
+            connection.request(method, path, json.dumps(body) if isinstance(body, dict) else body, headers or {})
+            reply = connection.getresponse()
+            content = reply.read()
+        is_json = content and "json" in reply.headers.get("Content-Type", "")
+        return Reply(reply.status, reply.headers, json.loads(content) if is_json else content)
+
+    def expect(self, status: int, method: str, path: str, body: Json | bytes | None = None) -> Any:
+        return _body(status, self.request(method, path, body))
+
+    def get(self, path: str) -> Any:
+        return self.expect(200, "GET", path)
+
+    def post(self, scenario: Json, query: str = "", **files: bytes) -> Reply:
+        if not files:
+            return self.request("POST", "/v1/jobs" + query, scenario)
+        return self.request("POST", "/v1/jobs" + query, *multipart([("scenario", json.dumps(scenario).encode()), *files.items()]))
+
+    def submit(self, scenario: Json, **files: bytes) -> str:
+        return _body(201, self.post(scenario, "", **files))["id"]
+
+    def wait(self, job_id: str) -> Json:
+        return self.get(f"/v1/jobs/{job_id}?wait=590")
+
+    def run(self, scenario: Json, **files: bytes) -> Json:
+        job = self.wait(self.submit(scenario, **files))
+        if job["state"] != "succeeded":
+            raise RuntimeError(f"the job is {job['state']}: {job['error']}")
+        return job
+
+    def pois(self, job: Json) -> dict[str, Json]:
+        return {poi["id"]: poi for poi in self.get(job["links"]["pois"])["pois"]}
+
+    def slots(self) -> list[Json]:
+        return self.get("/v1/pools")["pools"][0]["virtual_gpus"]
+
+    def events(self, job_id: str | None = None, after: int | None = None) -> Iterator[Event]:
+        """Is subscribed when it returns, and then yields until the stream closes."""
+        connection = self.connect()
+        path = f"/v1/jobs/{job_id}/events" if job_id else "/v1/events"
+        connection.request("GET", path, headers={} if after is None else {"Last-Event-ID": str(after)})
+        return _parse_events(connection, connection.getresponse())
+
+
+def _read_or_nothing(path: Path) -> str:
+    try:
+        return path.read_text()
+    except OSError:  # the thread has just ended
+        return ""
+
+
+def _body(status: int, reply: Reply) -> Any:
+    if reply.status != status:
+        raise RuntimeError(f"expected {status}, got {reply.status}: {reply.body}")
+    return reply.body
+
+
+def _parse_events(connection: http.client.HTTPConnection, stream: http.client.HTTPResponse) -> Iterator[Event]:
+    with closing(connection):
+        fields: dict[bytes, bytes] = {}
+        for line in stream:
+            name, _, value = line.rstrip(b"\n").partition(b": ")
+            fields[name] = value
+            if line == b"\n" and b"data" in fields:
+                yield Event(int(fields[b"id"]), fields[b"event"].decode(), json.loads(fields.pop(b"data")))

@@ -1,0 +1,59 @@
+"""Inputs and small helpers that several test files use."""
+
+import time
+
+import pytest
+
+from client import DATA, region
+
+FAULT = dict(lon=142.9, lat=38, depth_km=20, strike_deg=195, dip_deg=13, rake_deg=90, length_km=400, width_km=150, slip_m=19)
+QUAKE = {"lon": 142.4, "lat": 38.3, "depth_km": 25, "mw": 8.4}
+BUOY = {"id": "buoy", "lon": 148.7, "lat": 38.7}
+QUICK = {"source": {"faults": [FAULT]}, "region": region((138, 152, 32, 44)), "duration_min": 40, "pois": [BUOY]}
+# Tests stop this one: its step is so small that no machine finishes it first.
+ENDLESS = {**QUICK, "duration_min": 4000, "physics": {"time_step_s": 0.001}, "output": {"series_interval_s": 3600}}
+
+
+def without(mapping, *keys):
+    return {key: value for key, value in mapping.items() if key not in keys}
+
+
+def with_fault(**changes):
+    return {**QUICK, "source": {"faults": [{**FAULT, **changes}]}}
+
+
+def sample(name):
+    if not (DATA / name).exists():
+        pytest.skip(f"no sample data in {DATA}")
+    return (DATA / name).read_bytes()
+
+
+def codes(job):
+    return {warning["code"] for warning in job["warnings"]}
+
+
+def states(events):
+    return [event.data["state"] for event in events if event.kind == "state"]
+
+
+def until(condition):
+    deadline = time.monotonic() + 120
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.01)
+    return result
+
+
+def start_endless(daemon, **changes):
+    """Returns once a worker is solving it."""
+    job_id = daemon.submit({**ENDLESS, **changes})
+    next(event for event in daemon.events(job_id) if event.kind == "pois")
+    return job_id
+
+
+def block_pool(daemon):
+    return start_endless(daemon, resources={"partitions": len(daemon.slots())})
+
+
+def cancel(daemon, job_id):
+    return daemon.expect(200, "POST", f"/v1/jobs/{job_id}/cancel")
