@@ -14,7 +14,6 @@ struct tsu_node {
 /* Borrowed until release. */
 struct tsu_problem {
     const struct tsu_sea *sea;
-    uint64_t sea_serial; /* problems with the same serial, other than 0, have the same sea */
     const struct tsu_surface *surface;
     double radius_m, time_step_s, arrival_threshold_m;
     bool coriolis;
@@ -45,6 +44,12 @@ struct tsu_fields {
     int32_t *arrival; /* 1 + the first step at which the threshold was passed; 0 for never; anything on land */
 };
 
+/* What the awake tiles have come to so far. */
+struct tsu_work {
+    double node_steps;
+    double bytes; /* the least that their passes had to move to and from memory */
+};
+
 struct tsu_device {
     int index;
     char name[128], ability[32];
@@ -64,6 +69,7 @@ struct tsu_backend {
                   struct tsu_error *err);
     /* May be called again to go on. Fails if the state is not finite at the end. */
     bool (*run)(void *solver, int steps, struct tsu_step_sink sink, struct tsu_error *err);
+    struct tsu_work (*work)(void *solver); /* after a run that has not failed */
     bool (*read)(void *solver, struct tsu_fields fields, struct tsu_error *err);
     void (*release)(void *solver); /* also after any failure, and with no problem started */
 };

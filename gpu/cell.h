@@ -3,7 +3,7 @@
  *
  * A step updates all east faces, then all north faces, then all nodes. */
 #pragma once
-#include "model/geo.h"
+#include "gpu/scheme.h"
 
 #include <float.h>
 
@@ -20,9 +20,28 @@
 /* Hardware flushes denormal floats. Cards cannot flush doubles, so these are cut at the same size by hand. */
 TSU_CELL_FN real tsu_flush(real x) { return sizeof x > sizeof(float) && fabs((double)x) < FLT_MIN ? 0 : x; }
 
+/* A face's coefficient without Coriolis. Land is so far from deep that a face which touches it gets 0. */
+TSU_CELL_FN real tsu_face(real per_m, real floor_m, real other_floor_m) {
+    real c = per_m * (floor_m + other_floor_m);
+    return c > 0 ? c : 0;
+}
+
 /* The water is at rest at time 0. Starting half a step before that makes the first update half a step. */
 TSU_CELL_FN real tsu_flux_at_start(real face, real ahead_m, real here_m) {
     return tsu_flush(TSU_FMA(face / 2, ahead_m - here_m, (real)0));
+}
+
+/* Sets a node's planes of the floor, which lie `pitch` apart, and gives its east and north faces. */
+TSU_CELL_FN void tsu_fill_floor(const struct tsu_world *w, const struct tsu_row *row, int i, int j, real *planes, int pitch, real faces[2]) {
+    float here = tsu_floor_m(w, i, j), east = tsu_floor_m(w, i + 1, j), north = tsu_floor_m(w, i, j + 1);
+    if (w->coriolis) {
+        planes[0] = faces[0] = (real)tsu_root_face(row->east_per_m, here, east);
+        planes[pitch] = faces[1] = (real)tsu_root_face(row->north_per_m, here, north);
+    } else {
+        planes[0] = here;
+        faces[0] = tsu_face((real)row->east_per_m, (real)here, (real)east);
+        faces[1] = tsu_face((real)row->north_per_m, (real)here, (real)north);
+    }
 }
 
 TSU_CELL_FN real tsu_flux_pushed(real flux, real face, real ahead_m, real here_m) {
@@ -47,10 +66,4 @@ TSU_CELL_FN real tsu_transport(real flux, real face, bool coriolis) { return cor
 /* Continuity, from the transports through a node's four faces. */
 TSU_CELL_FN real tsu_height_m(real height_m, real secant, real east, real west, real north, real south) {
     return tsu_flush(TSU_FMA(-secant, (east - west) + (north - south), height_m));
-}
-
-/* The same on an open edge. With keep and gain 1 it gives the same bits as the above. */
-TSU_CELL_FN real tsu_rim_height_m(real height_m, real keep, real gain, real secant, real east, real west, real north,
-                                  real south) {
-    return tsu_flush(gain * tsu_height_m(keep * height_m, secant, east, west, north, south));
 }

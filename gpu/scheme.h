@@ -9,7 +9,7 @@
 #include "gpu/backend.h"
 
 struct tsu_row {
-    double east_per_m, north_per_m; /* c for each metre of depth */
+    double east_per_m, north_per_m; /* c for each metre of its two nodes' depths together */
     double secant, turn;            /* 1 / cos lat, and f dt / 4 */
     double x_loss, y_loss;          /* sqrt(g) dt / (2 dx), and the same with dy */
 };
@@ -26,8 +26,8 @@ static inline struct tsu_row tsu_row_at(const struct tsu_problem *problem, int j
     double lat = tsu_lat_at(lattice, j) * TSU_RAD_PER_DEG, face_lat = tsu_lat_at(lattice, j + 0.5) * TSU_RAD_PER_DEG;
     double x_s_m = problem->time_step_s / (problem->radius_m * lattice->dlon_deg * TSU_RAD_PER_DEG);
     double y_s_m = problem->time_step_s / (problem->radius_m * lattice->dlat_deg * TSU_RAD_PER_DEG);
-    row.east_per_m = TSU_GRAVITY_M_S2 * x_s_m * x_s_m / cos(lat);
-    row.north_per_m = TSU_GRAVITY_M_S2 * y_s_m * y_s_m * cos(face_lat);
+    row.east_per_m = TSU_GRAVITY_M_S2 * x_s_m * x_s_m / cos(lat) / 2;
+    row.north_per_m = TSU_GRAVITY_M_S2 * y_s_m * y_s_m * cos(face_lat) / 2;
     row.secant = 1 / cos(lat);
     row.turn = TSU_OMEGA_PER_S * sin(lat) * problem->time_step_s / 2;
     row.x_loss = sqrt(TSU_GRAVITY_M_S2) * x_s_m / cos(lat) / 2;
@@ -59,10 +59,15 @@ TSU_SHARED_FN float tsu_world_height_m(const struct tsu_world *world, int i, int
     return tsu_surface_at(&world->surface, tsu_world_column(world, i), j);
 }
 
-/* 0 for a face that touches land. */
-TSU_SHARED_FN double tsu_face(double per_m, double depth_m, double other_depth_m, bool coriolis) {
-    double c = depth_m > 0 && other_depth_m > 0 ? per_m * ((depth_m + other_depth_m) / 2) : 0;
-    return coriolis ? sqrt(c) : c;
+/* A face's coefficient with Coriolis; 0 if it touches land. */
+TSU_SHARED_FN double tsu_root_face(double per_m, double depth_m, double other_depth_m) {
+    return depth_m > 0 && other_depth_m > 0 ? sqrt(per_m * (depth_m + other_depth_m)) : 0;
+}
+
+/* Without Coriolis a face is cheap to work out, so passes read only these depths; see tsu_face. */
+TSU_SHARED_FN float tsu_floor_m(const struct tsu_world *world, int i, int j) {
+    float depth_m = tsu_world_depth_m(world, i, j);
+    return depth_m > 0 ? depth_m : -1e30f;
 }
 
 TSU_SHARED_FN struct tsu_rim tsu_rim_at(const struct tsu_world *world, const struct tsu_row *row, int i, int j) {

@@ -6,6 +6,7 @@ struct tsu_tiling tsu_tiling_make(const struct tsu_problem *problem, int width, 
     const struct tsu_lattice *lattice = &problem->sea->mesh.lattice;
     struct tsu_tiling t = {.steps_per_pass = steps_per_pass, .halo_x = steps_per_pass};
     t.halo_y = steps_per_pass + problem->coriolis; /* an east face is turned by the north faces of the row below */
+    t.floor_planes = 1 + problem->coriolis;
     t.tile_nx = width - 2 * t.halo_x;
     t.tile_ny = height - 2 * t.halo_y;
     t.across = tsu_div_up(lattice->nx, t.tile_nx);
@@ -25,16 +26,16 @@ static void count_water(const struct tsu_sea *sea, const struct tsu_tiling *tili
     }
 }
 
-int tsu_strips_cut(const struct tsu_problem *problem, const struct tsu_tiling *tiling,
+int tsu_strips_cut(const struct tsu_sea *sea, const struct tsu_tiling *tiling, int wanted,
                    struct tsu_strip strips[TSU_MOST_PARTITIONS], struct tsu_error *err) {
-    int count = tsu_min(problem->n_partitions, tiling->up);
+    int count = tsu_min(wanted, tiling->up);
     double *water = calloc((size_t)tiling->up + 1, sizeof *water);
     if (!water) return tsu_no_memory(err, "the partitions");
-    if (count > 1) count_water(problem->sea, tiling, water);
+    if (count > 1) count_water(sea, tiling, water);
     for (int k = 0, first = 0; k < count; k++) {
         int end = first + 1, latest = tiling->up - (count - 1 - k);
-        double wanted = water[tiling->up] * (k + 1) / count;
-        while (end < latest && (k == count - 1 || (water[end] + water[end + 1]) / 2 < wanted)) end++;
+        double share = water[tiling->up] * (k + 1) / count;
+        while (end < latest && (k == count - 1 || (water[end] + water[end + 1]) / 2 < share)) end++;
         strips[k] = (struct tsu_strip){first, end - first, first * tiling->tile_ny - tiling->halo_y,
                                        (end - first) * tiling->tile_ny + 2 * tiling->halo_y};
         first = end;
@@ -73,6 +74,12 @@ uint64_t *tsu_gauges_order(const struct tsu_problem *problem, const struct tsu_t
     }
     *n_columns = (int)distinct;
     return keys;
+}
+
+struct tsu_work tsu_work_of(const struct tsu_tiling *tiling, size_t real_bytes, double tile_passes) {
+    double nodes = tile_passes * tiling->tile_nx * tiling->tile_ny;
+    int planes = 2 * TSU_STATE_PLANES + tiling->floor_planes + 1; /* the state in and out, the floor, the maximum */
+    return (struct tsu_work){nodes * tiling->steps_per_pass, nodes * planes * (double)real_bytes};
 }
 
 void *tsu_arena_take(struct tsu_arena *arena, size_t bytes) {

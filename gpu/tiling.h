@@ -3,16 +3,16 @@
  * A pass loads a tile with its halo, takes up to steps_per_pass steps, and stores the tile into the other of two
  * states. A partition is a strip of whole tile rows. Its arrays have halo_y more rows at each end, and TSU_PAD
  * columns before the mesh's first. A row of a state holds the row's heights, east fluxes and north fluxes in turn,
- * so that a halo is one block of memory. */
+ * so that a halo is one block of memory. A row of the floor holds depths or, with Coriolis, east and north faces. */
 #pragma once
 #include "gpu/scheme.h"
 
-enum { TSU_PAD = 32, TSU_STATE_PLANES = 3, TSU_FACE_PLANES = 2 };
+enum { TSU_PAD = 32, TSU_STATE_PLANES = 3 };
 
 struct tsu_tiling {
     int steps_per_pass, halo_x, halo_y;
     int tile_nx, tile_ny, across, up;
-    int pitch;
+    int pitch, floor_planes;
 };
 
 struct tsu_strip {
@@ -23,9 +23,9 @@ struct tsu_strip {
 /* `width` and `height` include the halo. */
 struct tsu_tiling tsu_tiling_make(const struct tsu_problem *problem, int width, int height, int steps_per_pass);
 
-/* Cuts the tile rows into strips with equal water, and counts them: one for each partition, unless there are fewer
+/* Cuts the tile rows into strips with equal water, and counts them: as many as are wanted, unless there are fewer
  * tile rows than that. Returns 0 on failure. */
-int tsu_strips_cut(const struct tsu_problem *problem, const struct tsu_tiling *tiling,
+int tsu_strips_cut(const struct tsu_sea *sea, const struct tsu_tiling *tiling, int wanted,
                    struct tsu_strip strips[TSU_MOST_PARTITIONS], struct tsu_error *err);
 
 struct tsu_world tsu_world_of(const struct tsu_problem *problem, const struct tsu_tiling *tiling);
@@ -34,6 +34,8 @@ struct tsu_world tsu_world_of(const struct tsu_problem *problem, const struct ts
 uint64_t *tsu_gauges_order(const struct tsu_problem *problem, const struct tsu_tiling *tiling,
                            uint64_t (*key)(const struct tsu_problem *, const struct tsu_tiling *, struct tsu_node),
                            int *columns, int *n_columns, struct tsu_error *err);
+
+struct tsu_work tsu_work_of(const struct tsu_tiling *tiling, size_t real_bytes, double tile_passes);
 
 /* Hands out aligned pieces of one allocation. With a NULL base it only adds up their size. */
 struct tsu_arena {

@@ -115,10 +115,10 @@ static double fault_node_pairs(const struct tsu_fault *faults, int count, const 
     return pairs;
 }
 
-double tsu_solver_bytes(const struct tsu_lattice *lattice, enum tsu_precision precision, int n_pois) {
-    /* Two states of three fields, two coefficients and the maximum; then depth, arrival and the tiles' records. */
-    double per_node = precision == TSU_DOUBLE ? 9 * 8 + 4 + 4 + 1.5 : 9 * 4 + 4 + 4 + 1;
-    return per_node * (lattice->nx + 96.0) * (lattice->ny + 48.0) + fmin(n_pois * 2880.0, fmax(n_pois * 144.0, 24e6));
+double tsu_solver_bytes(const struct tsu_lattice *lattice, enum tsu_precision precision, bool coriolis, int n_pois) {
+    /* Two states of three fields, the floor and the maximum; then the arrival and the tiles' records. */
+    double per_node = (8 + coriolis) * (precision == TSU_DOUBLE ? 8 : 4) + 4 + 1.2;
+    return per_node * (lattice->nx + 96.0) * (lattice->ny + 80.0) + fmin(n_pois * 2880.0, fmax(n_pois * 144.0, 24e6));
 }
 
 bool tsu_plan_make(const struct tsu_scenario *scenario, const struct tsu_grid *grid, const struct tsu_grid *surface,
@@ -137,7 +137,7 @@ bool tsu_plan_make(const struct tsu_scenario *scenario, const struct tsu_grid *g
     double nodes = (double)tsu_nodes(lattice), series_bytes = 4.0 * plan->samples * n_pois;
     plan->cell_steps = nodes * plan->steps;
     plan->fault_node_pairs = fault_node_pairs(faults, n_faults, lattice);
-    plan->memory_bytes = tsu_solver_bytes(lattice, scenario->resources.precision, n_pois);
+    plan->memory_bytes = tsu_solver_bytes(lattice, scenario->resources.precision, scenario->physics.coriolis, n_pois);
     plan->output_bytes = 2 * series_bytes + (scenario->output.fields ? 16 * nodes : 0);
     return true;
 }

@@ -49,4 +49,4 @@ const struct tsu_fault *tsu_plan_faults(const struct tsu_plan *plan, const struc
 void tsu_plan_fill_defaults(const struct tsu_plan *plan, struct tsu_scenario *scenario);
 
 /* The solver's memory for a mesh. Each backend's tests hold it to this. */
-double tsu_solver_bytes(const struct tsu_lattice *lattice, enum tsu_precision precision, int n_pois);
+double tsu_solver_bytes(const struct tsu_lattice *lattice, enum tsu_precision precision, bool coriolis, int n_pois);

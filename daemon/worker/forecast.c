@@ -50,7 +50,7 @@ static bool start_solver(struct tsu_forecast *f, struct tsu_problem *problem, st
     int n_gauges = 0;
     for (int p = 0; p < scenario->pois.count; p++)
         if (f->sites[p].status == TSU_SITE_OK) (*gauges)[n_gauges++] = (struct tsu_node){f->sites[p].i, f->sites[p].j};
-    *problem = (struct tsu_problem){.sea = &f->known->sea, .sea_serial = f->known->serial, .surface = &f->surface,
+    *problem = (struct tsu_problem){.sea = &f->known->sea,  .surface = &f->surface,
                                     .radius_m = scenario->physics.earth_radius_km * 1e3, .time_step_s = f->plan.time_step_s,
                                     .arrival_threshold_m = scenario->physics.arrival_threshold_m,
                                     .coriolis = scenario->physics.coriolis, .precision = scenario->resources.precision,
@@ -98,6 +98,7 @@ void tsu_forecast_run(struct tsu_workshop *workshop, json_t *task) {
     double set_up_s = tsu_now_s();
     ok = ok && workshop->backend->run(workshop->solver, f.plan.steps, (struct tsu_step_sink){take_steps, &f}, &err);
     double solved_s = tsu_now_s();
+    struct tsu_work work = ok ? workshop->backend->work(workshop->solver) : (struct tsu_work){0};
     ok = stop_reporter(&f, ok ? &err : &unheard) && ok;
     ok = ok && tsu_forecast_close_series(&f, &err) && tsu_forecast_report_final(&f, &err);
     ok = ok && tsu_forecast_finish_result(&f, &err);
@@ -106,8 +107,8 @@ void tsu_forecast_run(struct tsu_workshop *workshop, json_t *task) {
     /* The next job may be on another worker, and must find this one's memory free. */
     workshop->backend->release(workshop->solver);
     if (ok)
-        tsu_channel_send("done", json_pack("{s{so so so}}", "timing", "setup_s", tsu_json_rounded(set_up_s - began_s, 4), "solve_s",
-                                           tsu_json_rounded(solved_s - set_up_s, 4), "output_s", tsu_json_rounded(tsu_now_s() - solved_s, 4)));
+        tsu_channel_send("done", json_pack("{s{so so so so so}}", "timing", "setup_s", tsu_json_rounded(set_up_s - began_s, 4), "solve_s",
+                                           tsu_json_rounded(solved_s - set_up_s, 4), "output_s", tsu_json_rounded(tsu_now_s() - solved_s, 4), "solve_node_steps", tsu_json_number(work.node_steps), "solve_bytes", tsu_json_number(work.bytes)));
     else
         tsu_channel_send_failure(&err);
     free(gauges);

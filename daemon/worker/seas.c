@@ -6,11 +6,11 @@
 static void forget(struct tsu_known_sea *known) {
     tsu_sea_free(&known->sea);
     tsu_waters_free(&known->waters);
-    known->serial = 0;
+    known->grid_path[0] = '\0';
 }
 
 static bool matches(const struct tsu_known_sea *known, const char *grid_path, const struct tsu_mesh *mesh, double min_depth_m) {
-    return known->serial && strcmp(known->grid_path, grid_path) == 0 && tsu_mesh_equal(&known->sea.mesh, mesh) &&
+    return strcmp(known->grid_path, grid_path) == 0 && tsu_mesh_equal(&known->sea.mesh, mesh) &&
            known->min_depth_m == min_depth_m;
 }
 
@@ -28,7 +28,6 @@ const struct tsu_known_sea *tsu_seas_get(struct tsu_seas *seas, const char *grid
         forget(first);
         return NULL;
     }
-    first->serial = ++seas->serials;
     first->min_depth_m = min_depth_m;
     snprintf(first->grid_path, sizeof first->grid_path, "%s", grid_path);
     return first;

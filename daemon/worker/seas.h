@@ -5,8 +5,7 @@
 #include <limits.h>
 
 struct tsu_known_sea {
-    uint64_t serial; /* 0 for an empty place */
-    char grid_path[PATH_MAX]; /* which names the grid's content */
+    char grid_path[PATH_MAX]; /* which names the grid's content; "" for an empty place */
     double min_depth_m;
     struct tsu_sea sea;
     struct tsu_waters waters;
@@ -15,7 +14,6 @@ struct tsu_known_sea {
 /* Zeroed, it is empty. */
 struct tsu_seas {
     struct tsu_known_sea known[4]; /* the latest used first */
-    uint64_t serials;
 };
 
 /* The result is good until the next call. */

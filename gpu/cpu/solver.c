@@ -23,6 +23,7 @@ struct solver {
     float *gauge_m;
     uint64_t *gauge_keys;
     int n_columns, steps, passes;
+    double tile_passes;
 };
 
 static int list(struct tsu_device *devices, int capacity, struct tsu_error *err) {
@@ -74,7 +75,7 @@ static size_t lay_out(struct solver *s, struct tsu_arena arena) {
     for (struct tsu_cpu_strip *strip = s->strips; strip < s->strips + s->n_strips; strip++) {
         size_t cells = (size_t)s->tiling.pitch * strip->strip.rows;
         for (int k = 0; k < 2; k++) strip->states[k] = tsu_arena_take(&arena, cells * TSU_STATE_PLANES * s->real_bytes);
-        strip->faces = tsu_arena_take(&arena, cells * TSU_FACE_PLANES * s->real_bytes);
+        strip->floor = tsu_arena_take(&arena, cells * s->tiling.floor_planes * s->real_bytes);
         strip->max_m = tsu_arena_take(&arena, cells * s->real_bytes);
         strip->arrival = tsu_arena_take(&arena, cells * sizeof *strip->arrival);
         strip->rows = tsu_arena_take(&arena, ((size_t)strip->strip.rows + 1) * sizeof *strip->rows);
@@ -125,8 +126,8 @@ static bool start(void *solver, const struct tsu_problem *problem, int *columns,
     s->real_bytes = problem->precision == TSU_DOUBLE ? sizeof(double) : sizeof(float);
     s->tiling = tsu_tiling_make(problem, TSU_CPU_WIDTH, TSU_CPU_HEIGHT, TSU_CPU_STEPS);
     s->n_threads = omp_get_max_threads();
-    s->steps = s->passes = 0;
-    s->n_strips = tsu_strips_cut(problem, &s->tiling, strips, err);
+    s->tile_passes = s->steps = s->passes = 0;
+    s->n_strips = tsu_strips_cut(problem->sea, &s->tiling, problem->n_partitions, strips, err);
     if (!s->n_strips) return false;
     s->gauge_keys = tsu_gauges_order(problem, &s->tiling, gauge_key, columns, &s->n_columns, err);
     if (!s->gauge_keys) return false;
@@ -148,8 +149,7 @@ static bool start(void *solver, const struct tsu_problem *problem, int *columns,
     memset(s->gauge_m, 0, gauge_bytes(s));
     list_tiles(s);
     for (int k = 0; k < s->n_strips; k++) fill_strip(s, &s->strips[k], problem);
-    double depth_bytes = (double)tsu_nodes(&problem->sea->mesh.lattice) * sizeof(float);
-    *started = (struct tsu_started){s->n_columns, (double)bytes + depth_bytes, s->kernel->name};
+    *started = (struct tsu_started){s->n_columns, (double)bytes, s->kernel->name};
     return true;
 }
 
@@ -199,20 +199,21 @@ static void trade_halos(const struct solver *s) {
 
 static void run_pass(struct solver *s, int steps) {
     struct tsu_cpu_pass pass = {s->passes % 2, s->steps, steps, s->gauge_m, s->n_columns, s->gauge_keys};
-    int count = list_awake(s);
-#pragma omp parallel num_threads(s->n_threads)
+    int count = list_awake(s), moving = 0;
+#pragma omp parallel num_threads(s->n_threads) reduction(+ : moving)
     {
         unsigned long mode = tsu_cpu_flush_denormals();
         char *scratch = s->scratch + omp_get_thread_num() * TSU_CPU_SCRATCH_BYTES(s->real_bytes);
 #pragma omp for schedule(dynamic) nowait
         for (int k = 0; k < count; k++) {
             int tile = s->awake[k];
-            s->moving[tile] = s->kernel->run_tile(&s->tiles[tile], &pass, s->moving[tile], scratch);
+            moving += s->moving[tile] = s->kernel->run_tile(&s->tiles[tile], &pass, s->moving[tile], scratch);
         }
         tsu_cpu_restore_denormals(mode);
     }
     s->steps += steps;
     s->passes++;
+    s->tile_passes += moving;
     trade_halos(s);
 }
 
@@ -255,6 +256,11 @@ static bool run(void *solver, int steps, struct tsu_step_sink sink, struct tsu_e
     return visit_results(s, (struct tsu_fields){0}) || tsu_fail_not_finite(err);
 }
 
+static struct tsu_work work(void *solver) {
+    const struct solver *s = solver;
+    return tsu_work_of(&s->tiling, s->real_bytes, s->tile_passes);
+}
+
 static bool read_fields(void *solver, struct tsu_fields fields, struct tsu_error *err) {
     return visit_results(solver, fields) || tsu_fail_not_finite(err);
 }
@@ -267,6 +273,7 @@ const struct tsu_backend tsu_cpu_backend = {
     .sum_uplift = tsu_uplift_sum_on_host,
     .start = start,
     .run = run,
+    .work = work,
     .read = read_fields,
     .release = release,
 };

@@ -32,8 +32,8 @@ static real *state_at(const struct tsu_cpu_strip *s, int state, int row, int col
     return (real *)s->states[state] + (size_t)row * TSU_STATE_PLANES * s->tiling.pitch + column;
 }
 
-static real *faces_at(const struct tsu_cpu_strip *s, int row, int column) {
-    return (real *)s->faces + (size_t)row * TSU_FACE_PLANES * s->tiling.pitch + column;
+static real *floor_at(const struct tsu_cpu_strip *s, int row, int column) {
+    return (real *)s->floor + (size_t)row * s->tiling.floor_planes * s->tiling.pitch + column;
 }
 
 static size_t cell_at(const struct tsu_cpu_strip *s, int row, int column) { return (size_t)row * s->tiling.pitch + column; }
@@ -52,19 +52,18 @@ static bool any_state(const real *h, size_t stride, int count) {
 static void fill_row(const struct tsu_cpu_strip *s, int row, uint8_t *wet, uint8_t *moving) {
     const struct tsu_world *w = &s->world;
     int j = s->strip.first_row + row, pitch = s->tiling.pitch;
-    real *h = state_at(s, 0, row, TSU_PAD), *east = faces_at(s, row, TSU_PAD), *north = east + pitch;
+    real *h = state_at(s, 0, row, TSU_PAD), *floor = floor_at(s, row, TSU_PAD), faces[2];
     real *max_m = (real *)s->max_m + cell_at(s, row, TSU_PAD);
     int32_t *arrival = s->arrival + cell_at(s, row, TSU_PAD);
     bool near_source = j + 1 >= w->surface.window.j0 && j < w->surface.window.j0 + w->surface.window.ny;
     for (int state = 0; state < 2; state++) memset(state_at(s, state, row, 0), 0, sizeof(real) * TSU_STATE_PLANES * pitch);
     for (int i = -TSU_PAD; i < pitch - TSU_PAD; i++) {
         float depth_m = tsu_world_depth_m(w, i, j);
-        east[i] = (real)tsu_face(s->rows[row].east_per_m, depth_m, tsu_world_depth_m(w, i + 1, j), w->coriolis);
-        north[i] = (real)tsu_face(s->rows[row].north_per_m, depth_m, tsu_world_depth_m(w, i, j + 1), w->coriolis);
+        tsu_fill_floor(w, &s->rows[row], i, j, floor + i, pitch, faces);
         if (near_source) {
             h[i] = tsu_world_height_m(w, i, j);
-            h[i + pitch] = tsu_flux_at_start(east[i], tsu_world_height_m(w, i + 1, j), h[i]);
-            h[i + 2 * pitch] = tsu_flux_at_start(north[i], tsu_world_height_m(w, i, j + 1), h[i]);
+            h[i + pitch] = tsu_flux_at_start(faces[0], tsu_world_height_m(w, i + 1, j), h[i]);
+            h[i + 2 * pitch] = tsu_flux_at_start(faces[1], tsu_world_height_m(w, i, j + 1), h[i]);
         }
         max_m[i] = h[i];
         arrival[i] = depth_m == 0 || h[i] > s->threshold_m || h[i] < -s->threshold_m; /* land waits for nothing */
@@ -81,25 +80,35 @@ static bool is_inner(const struct sweep *sw, int y) { return y >= sw->s->tiling.
 /* Asks for the next rows to come from memory while these are being worked on. */
 static void prefetch_row(const struct sweep *sw, int y) {
     const struct tsu_cpu_strip *s = sw->s;
-    const real *state = state_at(s, sw->pass->from, sw->row0 + y, sw->column0), *faces = faces_at(s, sw->row0 + y, sw->column0);
+    const real *state = state_at(s, sw->pass->from, sw->row0 + y, sw->column0), *floor = floor_at(s, sw->row0 + y, sw->column0);
     for (int i = 0; i < sw->width; i += 64 / (int)sizeof(real)) {
         for (int plane = 0; plane < TSU_STATE_PLANES; plane++) __builtin_prefetch(state + cell_at(s, plane, i), 0, 2);
-        for (int plane = 0; plane < TSU_FACE_PLANES; plane++) __builtin_prefetch(faces + cell_at(s, plane, i), 0, 2);
+        for (int plane = 0; plane < s->tiling.floor_planes; plane++) __builtin_prefetch(floor + cell_at(s, plane, i), 0, 2);
     }
 }
 
 static void load_row(struct sweep *sw, int y) {
     const struct tsu_cpu_strip *s = sw->s;
     struct row *row = &sw->rows[y];
-    const real *state = state_at(s, sw->pass->from, sw->row0 + y, sw->column0), *faces = faces_at(s, sw->row0 + y, sw->column0);
+    const real *state = state_at(s, sw->pass->from, sw->row0 + y, sw->column0), *floor = floor_at(s, sw->row0 + y, sw->column0);
     int pitch = s->tiling.pitch;
 #pragma omp simd
     for (int i = 0; i < sw->width; i++) {
         row->top[i] = row->h[i] = state[i];
         row->u[i] = state[i + pitch];
         row->v[i] = state[i + 2 * pitch];
-        row->east[i] = faces[i];
-        row->north[i] = faces[i + pitch];
+        }
+    if (s->world.coriolis) {
+        memcpy(row->east, floor, sizeof(real) * (size_t)sw->width);
+        memcpy(row->north, floor + pitch, sizeof(real) * (size_t)sw->width);
+    } else { /* the strip's last row has no row above it, and no use for its north faces */
+        const real *above = sw->row0 + y + 1 < s->strip.rows ? floor + pitch : floor;
+        real east_per_m = (real)s->rows[sw->row0 + y].east_per_m, north_per_m = (real)s->rows[sw->row0 + y].north_per_m;
+#pragma omp simd
+        for (int i = 0; i < sw->width; i++) {
+            row->east[i] = tsu_face(east_per_m, floor[i], floor[i + 1]);
+            row->north[i] = tsu_face(north_per_m, floor[i], above[i]);
+        }
     }
     row->secant = (real)s->rows[sw->row0 + y].secant;
     row->turn = (real)s->rows[sw->row0 + y].turn;
@@ -178,9 +187,10 @@ static void advance_rim_row(const struct sweep *sw, int y, bool whole_row) {
         int i = whole_row ? k + 1 : sw->sides[k];
         if (i < 1) continue;
         struct tsu_rim rim = tsu_rim_at(&s->world, &s->rows[sw->row0 + y - 1], sw->column0 - TSU_PAD + i, s->strip.first_row + sw->row0 + y - 1);
-        r->h[i] = tsu_rim_height_m(old_h[k], (real)rim.keep, (real)rim.gain, r->secant, tsu_transport(r->u[i], r->east[i], coriolis),
+        real kept_m = tsu_height_m((real)rim.keep * old_h[k], r->secant, tsu_transport(r->u[i], r->east[i], coriolis),
                                    tsu_transport(r->u[i - 1], r->east[i - 1], coriolis), tsu_transport(r->v[i], r->north[i], coriolis),
                                    tsu_transport(r[-1].v[i], r[-1].north[i], coriolis));
+        r->h[i] = tsu_flush((real)rim.gain * kept_m);
         r->top[i] = r->h[i] > old_top[k] ? r->h[i] : old_top[k];
     }
 }

@@ -15,7 +15,7 @@ struct tsu_cpu_strip {
     struct tsu_strip strip;
     struct tsu_world world;
     float threshold_m;
-    void *states[2], *faces, *max_m;
+    void *states[2], *floor, *max_m;
     int32_t *arrival;
     struct tsu_row *rows; /* and one more */
 };

@@ -18,32 +18,33 @@ __device__ void fill_rims(const Strip &s, int row, int column) {
     }
 }
 
+/* Takes one row more than the strip has: the step kernel reads its floor and factors, though only into the halo. */
 template <typename real>
 __global__ void fill_cells(const __grid_constant__ Strip s) {
     int row = blockIdx.x, column = blockIdx.y * blockDim.x + threadIdx.x, pitch = s.tiling.pitch;
     if (column >= pitch) return;
     const tsu_world *w = &s.world;
+    const tsu_row &its = s.rows[row];
+    if (column == 0) {
+        real *factors = static_cast<real *>(s.row_factors) + 4 * row;
+        factors[0] = real(its.east_per_m), factors[1] = real(its.north_per_m);
+        factors[2] = real(its.secant), factors[3] = real(its.turn);
+    }
     int i = column - TSU_PAD, j = s.strip.first_row + row;
-    float depth_m = tsu_world_depth_m(w, i, j);
-    real east = real(tsu_face(s.rows[row].east_per_m, depth_m, tsu_world_depth_m(w, i + 1, j), w->coriolis));
-    real north = real(tsu_face(s.rows[row].north_per_m, depth_m, tsu_world_depth_m(w, i, j + 1), w->coriolis));
-    real h = tsu_world_height_m(w, i, j);
-
-    real *faces = face_row<real>(s, row) + column;
+    if (row == s.strip.rows) {
+        floor_row<real>(s, row)[column] = tsu_floor_m(w, i, j);
+        return;
+    }
+    real faces[2], h = tsu_world_height_m(w, i, j);
+    tsu_fill_floor(w, &its, i, j, floor_row<real>(s, row) + column, pitch, faces);
     real *first = state_row<real>(s, s.states[0], row) + column, *second = state_row<real>(s, s.states[1], row) + column;
-    faces[0] = east, faces[pitch] = north;
     first[0] = h;
-    first[pitch] = tsu_flux_at_start<real>(east, tsu_world_height_m(w, i + 1, j), h);
-    first[2 * pitch] = tsu_flux_at_start<real>(north, tsu_world_height_m(w, i, j + 1), h);
-    second[0] = second[pitch] = second[2 * pitch] = 0;
+    first[pitch] = tsu_flux_at_start<real>(faces[0], tsu_world_height_m(w, i + 1, j), h);
+    first[2 * pitch] = tsu_flux_at_start<real>(faces[1], tsu_world_height_m(w, i, j + 1), h);
+    if (row < s.tiling.halo_y || row >= s.strip.rows - s.tiling.halo_y) second[0] = second[pitch] = second[2 * pitch] = 0;
     static_cast<real *>(s.max_m)[cell_at(s, row, column)] = h;
     s.arrival[cell_at(s, row, column)] = fabs(h) > real(s.threshold_m);
-
     fill_rims<real>(s, row, column);
-    if (column < 2 || (column < 4 && row == s.strip.rows - 1)) {
-        const tsu_row &factors = s.rows[row + column / 2];
-        static_cast<real *>(s.row_factors)[2 * row + column] = real(column % 2 ? factors.turn : factors.secant);
-    }
 }
 
 /* A block for each tile, with the step kernel's threads. */
@@ -84,8 +85,10 @@ __global__ void fill_gauges(tsu_cuda_note *notes, const tsu_cuda_gauge_note *gau
 cudaError_t tsu_cuda_fill(const Strip *s, const tsu_cuda_gauge_note *gauges, int n_gauges, cudaStream_t stream) {
     auto cells = s->doubles ? fill_cells<double> : fill_cells<float>;
     auto tiles = s->doubles ? fill_tiles<double> : fill_tiles<float>;
-    cells<<<dim3(s->strip.rows, tsu_div_up(s->tiling.pitch, 256)), 256, 0, stream>>>(*s);
+    cells<<<dim3(s->strip.rows + 1, tsu_div_up(s->tiling.pitch, 256)), 256, 0, stream>>>(*s);
     tiles<<<s->tiling.across * s->strip.tile_rows, dim3(32, TSU_CUDA_WARPS), 0, stream>>>(*s);
     if (n_gauges) fill_gauges<<<tsu_div_up(n_gauges, 256), 256, 0, stream>>>(s->notes, gauges, n_gauges);
-    return cudaGetLastError();
+    cudaError_t status = cudaGetLastError();
+    size_t cells_of_state = size_t(s->strip.tile_rows) * s->tiling.tile_ny * TSU_STATE_PLANES * s->tiling.pitch;
+    return status ? status : cudaMemsetAsync(s->states[1].own, 0, cells_of_state * (s->doubles ? 8 : 4), stream);
 }

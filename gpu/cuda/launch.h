@@ -1,4 +1,4 @@
-/* The kernels' launchers, and the memory of one partition as they see it. Pointers typed void hold `real`s. */
+/* The kernels' launchers, and the memory of one strip as they see it. Pointers typed void hold `real`s. */
 #pragma once
 #include <cuda_runtime_api.h>
 
@@ -9,10 +9,11 @@ extern "C" {
 
 /* A block holds a tile and its halo in registers: each thread 4 columns of a few rows, each warp 128 columns. */
 enum { TSU_CUDA_COLUMNS = 4, TSU_CUDA_WIDTH = 32 * TSU_CUDA_COLUMNS };
-#ifndef TSU_CUDA_SINGLE_STEPS
-enum { TSU_CUDA_WARPS = 8, TSU_CUDA_SINGLE_ROWS = 8, TSU_CUDA_SINGLE_STEPS = 12 };
-#endif
-enum { TSU_CUDA_DOUBLE_ROWS = TSU_CUDA_SINGLE_ROWS / 2, TSU_CUDA_DOUBLE_STEPS = 4, TSU_CUDA_THREADS = 32 * TSU_CUDA_WARPS };
+enum { TSU_CUDA_WARPS = 8, TSU_CUDA_THREADS = 32 * TSU_CUDA_WARPS };
+enum { TSU_CUDA_SINGLE_ROWS = 8, TSU_CUDA_DOUBLE_ROWS = 4 };
+
+/* Steps in a pass. More of them spare the card's memory, but spend more arithmetic on the halo. */
+#define TSU_CUDA_STEPS(doubles, coriolis) ((doubles) ? 4 : (coriolis) ? 8 : 12)
 
 /* What one thread of one tile keeps between passes. A mask has bit 4 row + column for each of the thread's cells. */
 struct tsu_cuda_note {
@@ -20,7 +21,7 @@ struct tsu_cuda_note {
     uint32_t gauges, first_column, unused;
 };
 
-/* One of a strip's two states. Its halos are apart, in memory that the neighbour's kernel can write. */
+/* One of a strip's two states. Its halos lie next to its own rows, or on the host if the neighbour's card cannot write to this one. */
 struct tsu_cuda_state {
     void *below, *own, *above;
 };
@@ -31,20 +32,26 @@ struct tsu_cuda_outbox {
     uint8_t *moving;
 };
 
+struct tsu_cuda_tally {
+    uint64_t tile_passes;
+    int not_finite;
+};
+
 struct tsu_cuda_strip {
     struct tsu_tiling tiling;
     struct tsu_strip strip;
     struct tsu_world world;
-    bool doubles, staged;
+    bool doubles;
+    bool staged; /* the next tile is prefetched, which needs the halos to lie next to the strip */
     int blocks; /* one for each multiprocessor */
     float threshold_m;
 
     struct tsu_cuda_state states[2];
     struct tsu_cuda_outbox to_below, to_above;
-    void *faces, *max_m;
+    void *floor, *max_m;
     int32_t *arrival;
     struct tsu_row *rows; /* of the arrays' rows, and one more */
-    void *row_factors;    /* the same rows' secant and turn */
+    void *row_factors;    /* the same rows' east_per_m, north_per_m, secant and turn */
     void *end_rims;       /* keep and gain along the mesh's first row, then along its last: 4 rows */
     void *side_rims;      /* for each row, keep and gain in the mesh's first column, then in its last */
 
@@ -53,7 +60,7 @@ struct tsu_cuda_strip {
     uint8_t *moving_below, *moving_above;  /* of the neighbours' nearest tile rows */
     uint32_t *awake;                       /* a list of the tiles to run: row << 16 | moving << 15 | column */
     int *n_awake;                          /* two counts, used in turn */
-    int *not_finite;
+    struct tsu_cuda_tally *tally;
     int n_columns; /* of its own gauges */
 };
 

@@ -65,14 +65,16 @@ static cudaError_t download(const struct tsu_cuda_part *part, void *to, const vo
     return status ? status : cudaStreamSynchronize(part->stream);
 }
 
-static bool check_finite(const struct tsu_cuda_solver *solver, struct tsu_error *err) {
+static bool take_stock(struct tsu_cuda_solver *solver, struct tsu_error *err) {
+    solver->tile_passes = 0;
     for (const struct tsu_cuda_part *part = solver->parts; part < solver->parts + solver->n_parts; part++) {
-        int not_finite = 0;
+        struct tsu_cuda_tally tally = {0};
         cudaError_t status = cudaSetDevice(part->device);
         if (!status) status = tsu_cuda_check_finite(&part->strip, solver->passes % 2, part->stream);
-        if (!status) status = download(part, &not_finite, part->strip.not_finite, sizeof not_finite);
+        if (!status) status = download(part, &tally, part->strip.tally, sizeof tally);
         if (!tsu_cuda_ok(status, "run the solver", err)) return false;
-        if (not_finite) return tsu_fail_not_finite(err);
+        if (tally.not_finite) return tsu_fail_not_finite(err);
+        solver->tile_passes += (double)tally.tile_passes;
     }
     return true;
 }
@@ -86,7 +88,13 @@ bool tsu_cuda_run(void *solver, int steps, struct tsu_step_sink sink, struct tsu
             return false;
         if (read >= 0 && !hand_over(s, read % TSU_CUDA_CHUNKS, tsu_min(each, steps - read * each), sink, err)) return false;
     }
-    return check_finite(s, err);
+    return take_stock(s, err);
+}
+
+struct tsu_work tsu_cuda_work(void *solver) {
+    const struct tsu_cuda_solver *s = solver;
+    const struct tsu_cuda_strip *first = &s->parts[0].strip;
+    return tsu_work_of(&first->tiling, first->doubles ? sizeof(double) : sizeof(float), s->tile_passes);
 }
 
 static void scatter(const struct tsu_cuda_strip *s, const int *tiles, int count, const char *packed, char *field) {

@@ -33,16 +33,10 @@ cudaError_t tsu_cuda_reserve_pinned(struct tsu_cuda_buffer *buffer, size_t bytes
     return status;
 }
 
-static void drop_memory(struct tsu_cuda_part *part) {
-    drop(&part->arena, cudaFree);
-    drop(&part->depth, cudaFree);
-    part->depth_serial = 0;
-}
-
 static void close_part(struct tsu_cuda_part *part) {
     if (!part->stream) return;
     cudaSetDevice(part->device);
-    drop_memory(part);
+    drop(&part->arena, cudaFree);
     cudaEvent_t events[] = {part->passed[0], part->passed[1], part->computed, part->copied[0], part->copied[1], part->copied[2]};
     for (size_t k = 0; k < TSU_COUNT(events); k++)
         if (events[k]) cudaEventDestroy(events[k]);
@@ -95,11 +89,11 @@ static void release(void *solver) {
         cudaStreamSynchronize(part->copy_stream);
     }
     for (struct tsu_cuda_part *part = s->parts; part < s->parts + TSU_MOST_PARTITIONS && part->opened; part++) {
-        double bytes = (double)(part->arena.bytes + part->depth.bytes);
+        double bytes = (double)part->arena.bytes;
         if (part->device == s->device && kept + bytes <= s->keep_bytes)
             kept += bytes;
         else
-            drop_memory(part);
+            drop(&part->arena, cudaFree);
     }
     if (kept + (double)s->uplift.bytes > s->keep_bytes) drop(&s->uplift, cudaFree);
     s->n_parts = 0;
@@ -168,6 +162,7 @@ const struct tsu_backend tsu_cuda_backend = {
     .sum_uplift = sum_uplift,
     .start = tsu_cuda_start,
     .run = tsu_cuda_run,
+    .work = tsu_cuda_work,
     .read = tsu_cuda_read,
     .release = release,
 };

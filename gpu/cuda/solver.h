@@ -10,15 +10,13 @@ struct tsu_cuda_buffer {
     size_t bytes;
 };
 
-/* One partition: a virtual GPU's streams and memory. */
+/* The streams and memory of one strip. */
 struct tsu_cuda_part {
     int device, multiprocessors;
     bool opened, can_stage;
     cudaStream_t stream, copy_stream;
     cudaEvent_t passed[2], computed, copied[TSU_CUDA_CHUNKS];
-    struct tsu_cuda_buffer arena, depth;
-    uint64_t depth_serial; /* with the two below, what `depth` holds */
-    int depth_first_row, depth_rows;
+    struct tsu_cuda_buffer arena;
 
     struct tsu_cuda_strip strip;
     float *gauge_m; /* TSU_CUDA_CHUNKS chunks */
@@ -34,6 +32,7 @@ struct tsu_cuda_solver {
 
     int n_parts, n_columns, steps_per_chunk;
     int steps, passes; /* taken so far */
+    double tile_passes;
 };
 
 void tsu_cuda_describe(cudaError_t status, const char *doing, struct tsu_error *err);
@@ -53,4 +52,5 @@ cudaError_t tsu_cuda_part_open(struct tsu_cuda_part *part, int device);
 bool tsu_cuda_start(void *solver, const struct tsu_problem *problem, int *columns, struct tsu_started *started,
                     struct tsu_error *err);
 bool tsu_cuda_run(void *solver, int steps, struct tsu_step_sink sink, struct tsu_error *err);
+struct tsu_work tsu_cuda_work(void *solver);
 bool tsu_cuda_read(void *solver, struct tsu_fields fields, struct tsu_error *err);

@@ -52,15 +52,15 @@ static struct uploads lay_out(struct tsu_cuda_part *part, int chunk_steps, struc
     size_t row = row_bytes(s), real = row / s->tiling.pitch, rows = (size_t)s->strip.rows, across = (size_t)s->tiling.across;
     size_t tiles = across * s->strip.tile_rows;
     for (int k = 0; k < 2; k++) {
-        s->states[k].below = tsu_arena_take(arena, halo_bytes(s));
-        s->states[k].own = tsu_arena_take(arena, row * TSU_STATE_PLANES * s->strip.tile_rows * s->tiling.tile_ny);
-        s->states[k].above = tsu_arena_take(arena, halo_bytes(s));
+        size_t bytes = row * TSU_STATE_PLANES * rows;
+        char *state = tsu_arena_take(arena, bytes);
+        if (state) s->states[k] = (struct tsu_cuda_state){state, state + halo_bytes(s), state + bytes - halo_bytes(s)};
     }
-    s->faces = tsu_arena_take(arena, row * TSU_FACE_PLANES * rows);
+    s->floor = tsu_arena_take(arena, row * s->tiling.floor_planes * (rows + 1));
     s->max_m = tsu_arena_take(arena, row * rows);
     s->arrival = tsu_arena_take(arena, s->tiling.pitch * rows * sizeof *s->arrival);
     s->rows = tsu_arena_take(arena, (rows + 1) * sizeof *s->rows);
-    s->row_factors = tsu_arena_take(arena, (rows + 1) * 2 * real);
+    s->row_factors = tsu_arena_take(arena, (rows + 1) * 4 * real);
     s->end_rims = tsu_arena_take(arena, 4 * row);
     s->side_rims = tsu_arena_take(arena, 4 * real * rows);
     s->notes = tsu_arena_take(arena, tiles * TSU_CUDA_THREADS * sizeof *s->notes);
@@ -76,7 +76,7 @@ static struct uploads lay_out(struct tsu_cuda_part *part, int chunk_steps, struc
     s->moving_below = tsu_arena_take(arena, across);
     s->moving_above = tsu_arena_take(arena, across);
     s->n_awake = tsu_arena_take(arena, 2 * sizeof *s->n_awake);
-    s->not_finite = tsu_arena_take(arena, sizeof *s->not_finite);
+    s->tally = tsu_arena_take(arena, sizeof *s->tally);
     part->gauge_m = tsu_arena_take(arena, (size_t)TSU_CUDA_CHUNKS * chunk_steps * s->n_columns * sizeof(float));
     return uploads;
 }
@@ -86,23 +86,13 @@ static cudaError_t upload(const struct tsu_cuda_part *part, void *to, const void
     return bytes ? cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, part->stream) : cudaSuccess;
 }
 
-static cudaError_t upload_depth(struct tsu_cuda_part *part, const struct tsu_problem *problem, double *used_bytes) {
+/* Depths are needed only to fill the strip, so they lie in its second state until that is done. */
+static cudaError_t upload_depth(struct tsu_cuda_part *part, const struct tsu_sea *sea) {
     struct tsu_world *world = &part->strip.world;
     struct tsu_window rows = rows_for((struct tsu_window){0, 0, world->nx, world->ny}, &part->strip.strip);
-    size_t bytes = (size_t)rows.nx * rows.ny * sizeof(float);
-    cudaError_t status = cudaSuccess;
-    if (!problem->sea_serial || part->depth_serial != problem->sea_serial || part->depth_first_row != rows.j0 ||
-        part->depth_rows != rows.ny) {
-        status = tsu_cuda_reserve(&part->depth, bytes);
-        if (!status) status = upload(part, part->depth.memory, problem->sea->depth_m + (size_t)rows.j0 * rows.nx, bytes);
-        part->depth_serial = status ? 0 : problem->sea_serial;
-        part->depth_first_row = rows.j0;
-        part->depth_rows = rows.ny;
-    }
-    world->depth_m = part->depth.memory;
+    world->depth_m = part->strip.states[1].own;
     world->first_row = rows.j0;
-    *used_bytes += (double)bytes;
-    return status;
+    return upload(part, part->strip.states[1].own, sea->depth_m + (size_t)rows.j0 * rows.nx, (size_t)rows.nx * rows.ny * sizeof(float));
 }
 
 static cudaError_t upload_rows(const struct tsu_cuda_part *part, const struct tsu_problem *problem) {
@@ -134,7 +124,7 @@ static cudaError_t allocate(struct tsu_cuda_solver *solver, struct tsu_cuda_part
         status = upload(part, surface->height_m, problem->surface->height_m + (size_t)(w.j0 - problem->surface->window.j0) * w.nx,
                         (size_t)w.nx * w.ny * sizeof(float));
     if (!status) status = upload_rows(part, problem);
-    return status ? status : upload_depth(part, problem, used_bytes);
+    return status ? status : upload_depth(part, problem->sea);
 }
 
 static bool enable_peer(int from, int to) {
@@ -158,6 +148,7 @@ static cudaError_t connect(struct tsu_cuda_solver *solver, bool through_host) {
             cudaError_t status = tsu_cuda_reserve_pinned(&solver->mailboxes, (size_t)solver->n_parts * (4 * halo + 2 * flags + 2048));
             if (status) return status;
             host.base = solver->mailboxes.memory;
+            lower->staged = upper->staged = false;
             for (int state = 0; state < 2; state++) {
                 lower->states[state].above = tsu_arena_take(&host, halo);
                 upper->states[state].below = tsu_arena_take(&host, halo);
@@ -200,7 +191,7 @@ static cudaError_t set_up(struct tsu_cuda_solver *solver, const struct tsu_probl
     cudaError_t status = tsu_cuda_reserve_pinned(&solver->staging, gauge_bytes);
     for (int k = 0, column = 0; !status && k < solver->n_parts; k++) {
         struct tsu_cuda_part *part = &solver->parts[k];
-        status = tsu_cuda_part_open(part, problem->devices[k]);
+        status = tsu_cuda_part_open(part, problem->devices[k * problem->n_partitions / solver->n_parts]);
         if (status) break;
         part->first_column = column;
         uint64_t end = first_note(tiling, strips[k].first_tile_row + strips[k].tile_rows) * NOTE_BITS;
@@ -220,14 +211,22 @@ static cudaError_t set_up(struct tsu_cuda_solver *solver, const struct tsu_probl
     return status ? status : wait_for_all(solver);
 }
 
+/* A pass ends with a few multiprocessors busy and the rest idle, and starts with all of them waiting for memory. A
+ * large mesh is therefore cut into more strips than partitions, whose passes fill each other's gaps. */
+static int count_strips(const struct tsu_problem *problem, const struct tsu_tiling *tiling) {
+    enum { WANTED = 4, LEAST_TILES = 300 };
+    double worthwhile = fmin((double)tiling->across * tiling->up / LEAST_TILES, WANTED);
+    return problem->n_partitions * tsu_max((int)worthwhile / problem->n_partitions, 1);
+}
+
 bool tsu_cuda_start(void *solver, const struct tsu_problem *problem, int *columns, struct tsu_started *started,
                     struct tsu_error *err) {
     struct tsu_cuda_solver *s = solver;
     struct tsu_tiling tiling = tsu_tiling_make(problem, TSU_CUDA_WIDTH, TSU_CUDA_WARPS * rows_per_thread(problem),
-                                               problem->precision == TSU_DOUBLE ? TSU_CUDA_DOUBLE_STEPS : TSU_CUDA_SINGLE_STEPS);
+                                               TSU_CUDA_STEPS(problem->precision == TSU_DOUBLE, problem->coriolis));
     struct tsu_strip strips[TSU_MOST_PARTITIONS];
     s->steps = s->passes = 0;
-    s->n_parts = tsu_strips_cut(problem, &tiling, strips, err);
+    s->n_parts = tsu_strips_cut(problem->sea, &tiling, count_strips(problem, &tiling), strips, err);
     uint64_t *keys = s->n_parts ? tsu_gauges_order(problem, &tiling, gauge_key, columns, &s->n_columns, err) : NULL;
     if (!keys) return false;
     s->steps_per_chunk = steps_per_chunk(&tiling, s->n_columns);

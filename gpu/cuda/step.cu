@@ -1,299 +1,257 @@
-/* The step kernel. A block takes awake tiles in turn, and holds each in registers for all the steps of a pass.
- * Threads trade columns by shuffle and rows through shared memory. Where shared memory has room, the next tile is
- * copied into it meanwhile, so that the card's memory and its arithmetic are busy at the same time. */
-#include "gpu/cuda/strip.cuh"
+/* The step kernel. A block takes awake tiles in turn, and holds each in registers for all the steps of a pass. Where
+ * shared memory has room, the next tile is copied into it meanwhile, so that the card's memory and its arithmetic are
+ * busy at the same time.
+ *
+ * The cells take three quarters of the registers, and with two warps to a scheduler every stall shows. So the loop
+ * over steps keeps little else, and all that is rare lies behind one test. */
+#include "gpu/cuda/patch.cuh"
 
 #include <cuda_pipeline.h>
 
 namespace {
 
-constexpr int COLUMNS = TSU_CUDA_COLUMNS, WARPS = TSU_CUDA_WARPS, THREADS = TSU_CUDA_THREADS;
-constexpr int PLANES = TSU_STATE_PLANES + TSU_FACE_PLANES;
 constexpr uint32_t NO_TILE = ~0u, IS_MOVING = 1u << 15;
-
-template <typename real>
-struct alignas(16) Quad {
-    real v[COLUMNS];
-    __device__ __forceinline__ real &operator[](int c) { return v[c]; }
-    __device__ __forceinline__ real operator[](int c) const { return v[c]; }
-};
 
 template <typename T>
 __device__ __forceinline__ void copy_async(T &to, const void *from) {
-#pragma unroll
-    for (int at = 0; at < int(sizeof(T)); at += 16)
-        __pipeline_memcpy_async(reinterpret_cast<char *>(&to) + at, static_cast<const char *>(from) + at, 16);
+    UNROLLED(int at = 0; at < int(sizeof(T)); at += 16)
+    __pipeline_memcpy_async(reinterpret_cast<char *>(&to) + at, static_cast<const char *>(from) + at, 16);
 }
 
 template <typename real, bool CORIOLIS, bool STAGED>
 struct Tile {
     using Row = Quad<real>;
-    static constexpr int ROWS = ROWS_PER_THREAD<real>;
-    static constexpr int HALO_X = sizeof(real) == 4 ? int(TSU_CUDA_SINGLE_STEPS) : int(TSU_CUDA_DOUBLE_STEPS);
+    using Cells = Patch<real, CORIOLIS>;
+    static constexpr int ROWS = Cells::ROWS, FLOORS = 1 + CORIOLIS, PLANES = TSU_STATE_PLANES + FLOORS;
+    static constexpr int HALO_X = TSU_CUDA_STEPS(sizeof(real) == 8, CORIOLIS);
     static constexpr int HALO_Y = HALO_X + CORIOLIS;
     static constexpr int NX = TSU_CUDA_WIDTH - 2 * HALO_X, NY = ROWS * WARPS - 2 * HALO_Y;
+    static constexpr uint32_t SIDE_RIM = 1, END_RIM = 2;
+
+    /* A warp stages only its own cells, so these need no barrier. */
+    struct Stage {
+        Row rows[ROWS][PLANES][32], floor_above[CORIOLIS ? 1 : 32], factors[ROWS + 1];
+        uint4 notes[32];
+    };
 
     struct Shared {
-        /* Slot w + 1 is what warp w shows to the one above it; slot w, what it shows to the one below. */
-        Row top_transport[WARPS + 1][32], top_pairs[WARPS + 1][32];
-        Row bottom_height[WARPS + 1][32], bottom_pairs[WARPS + 1][32];
-        /* A thread stages only its own cells, so these need no barrier. */
-        Row next[STAGED ? ROWS : 1][PLANES][STAGED ? THREADS : 1], old_max[STAGED ? NY : 1][32];
-        uint4 next_note[THREADS];
+        typename Cells::Seam seams[WARPS + 1];
+        Stage stages[STAGED ? WARPS : 1];
+        Row old_max[STAGED ? NY : 1][32];
     };
+
+    static_assert(sizeof(Shared) <= (STAGED ? 227 : 64) << 10, "the shared memory of sm_90, and of sm_75");
 
     /* A thread's first cell in a tile of the list. */
     struct Origin {
-        int x, y, row, column;
-        __device__ __forceinline__ explicit Origin(uint32_t entry)
-            : x(entry & (IS_MOVING - 1)), y(entry >> 16), row(y * NY + threadIdx.y * ROWS),
-              column(TSU_PAD + x * NX - HALO_X + threadIdx.x * COLUMNS) {}
+        int x, y, inner_row, row, column;
+        bool inner_column;
+        __device__ __forceinline__ Origin(uint32_t entry, int warp)
+            : x(entry & (IS_MOVING - 1)), y(entry >> 16), inner_row(warp * ROWS - HALO_Y), row(y * NY + warp * ROWS),
+              column(TSU_PAD + x * NX - HALO_X + threadIdx.x * COLUMNS),
+              inner_column(unsigned(threadIdx.x * COLUMNS - HALO_X) < NX) {}
+        __device__ __forceinline__ bool is_inner(int y) const { return inner_column && unsigned(inner_row + y) < NY; }
     };
 
     const Strip &s;
     const tsu_cuda_pass &pass;
     Shared &shared;
-    const int lane = threadIdx.x, warp = threadIdx.y, thread = warp * 32 + lane;
+    const int warp = __shfl_sync(ALL_LANES, threadIdx.y, 0); /* which the compiler then knows to be uniform */
+    Cells cells;
+    uint32_t entry, pending, gauges, first_column, rims;
+    const real *next_state, *next_floor; /* the row to stage next */
 
-    Row h[ROWS], u[ROWS], v[ROWS], east[ROWS], north[ROWS], top[ROWS];
-    real secant[ROWS], turn[ROWS + 1];
-    uint32_t pending, gauges, first_column;
-
-    __device__ __forceinline__ Tile(const Strip &s, const tsu_cuda_pass &pass, Shared &shared)
-        : s(s), pass(pass), shared(shared) {}
-
-    __device__ __forceinline__ int inner_row(int y) const { return warp * ROWS + y - HALO_Y; }
-
-    __device__ __forceinline__ bool is_inner(int y) const {
-        return unsigned(lane * COLUMNS - HALO_X) < NX && unsigned(inner_row(y)) < NY;
+    __device__ __forceinline__ Tile(const Strip &s, const tsu_cuda_pass &pass, Shared &shared) : s(s), pass(pass), shared(shared) {
+        cells.seams = shared.seams + warp, cells.warp = warp;
     }
+
+    __device__ __forceinline__ Origin origin() const { return Origin(afresh(entry), afresh(warp)); }
+    __device__ __forceinline__ Stage &stage() const { return shared.stages[STAGED ? warp : 0]; }
+    static __device__ __forceinline__ Row row_at(const real *cell) { return *reinterpret_cast<const Row *>(cell); }
+    __device__ __forceinline__ real *max_of(Origin at) const { return static_cast<real *>(s.max_m) + cell_at(s, at.row, at.column); }
+    __device__ __forceinline__ const Row *factors_of(Origin at) const { return static_cast<const Row *>(s.row_factors) + at.row; }
 
     __device__ __forceinline__ tsu_cuda_note &note_of(Origin at) const {
-        return s.notes[size_t(at.y * s.tiling.across + at.x) * THREADS + thread];
+        return s.notes[size_t(at.y * s.tiling.across + at.x) * THREADS + warp * 32 + threadIdx.x];
     }
 
-    __device__ __forceinline__ Row &max_of(Origin at, int y) const {
-        return *reinterpret_cast<Row *>(static_cast<real *>(s.max_m) + cell_at(s, at.row + y, at.column));
+    __device__ __forceinline__ void begin_staging(uint32_t next) {
+        Origin at(next, warp);
+        next_state = static_cast<real *>(s.states[pass.from].below) + cell_at(s, TSU_STATE_PLANES * at.row, at.column);
+        next_floor = static_cast<real *>(s.floor) + cell_at(s, FLOORS * at.row, at.column);
+        copy_async(stage().notes[threadIdx.x], &note_of(at));
+        if (threadIdx.x <= ROWS) copy_async(stage().factors[threadIdx.x], factors_of(at) + threadIdx.x);
+        if (!CORIOLIS) copy_async(stage().floor_above[threadIdx.x], next_floor + ROWS * s.tiling.pitch);
     }
 
-    __device__ __forceinline__ const Row *source(Origin at, int y, int plane) const {
-        const real *row = plane < TSU_STATE_PLANES
-                              ? state_row<real>(s, s.states[pass.from], at.row + y) + plane * s.tiling.pitch
-                              : face_row<real>(s, at.row + y) + (plane - TSU_STATE_PLANES) * s.tiling.pitch;
-        return reinterpret_cast<const Row *>(row + at.column);
-    }
-
-    /* Stages row y of a tile. One row a step keeps the copies from queueing up and stalling the warp. */
-    __device__ __forceinline__ void prefetch(uint32_t entry, int y) {
-        if constexpr (STAGED) {
-            if (entry == NO_TILE || y >= ROWS) return;
-            Origin at(entry);
-#pragma unroll
-            for (int plane = 0; plane < PLANES; plane++) copy_async(shared.next[y][plane][thread], source(at, y, plane));
-            if (y == 0) copy_async(shared.next_note[thread], &note_of(at));
+    /* One row a step keeps the copies from queueing up and stalling the warp. */
+    __device__ __forceinline__ void stage_row(int y) {
+        UNROLLED(int plane = 0; plane < PLANES; plane++) {
+            const real *&from = plane < TSU_STATE_PLANES ? next_state : next_floor;
+            copy_async(stage().rows[y][plane][threadIdx.x], from);
+            from += s.tiling.pitch;
         }
     }
 
-    __device__ __forceinline__ void finish_prefetch(uint32_t entry, int from_row) {
+    __device__ __forceinline__ void end_staging(int from_row, int to_row) {
 #pragma unroll 1
-        for (int y = from_row; STAGED && y < ROWS; y++) prefetch(entry, y);
-        if (STAGED) __pipeline_commit();
+        for (int y = from_row; y < to_row; y++) stage_row(y);
+        __pipeline_commit();
     }
 
-    __device__ __forceinline__ void load(Origin at) {
-        const real *factors = static_cast<const real *>(s.row_factors) + 2 * at.row;
-#pragma unroll
-        for (int y = 0; y <= ROWS; y++) {
-            if (y < ROWS) secant[y] = __ldg(factors + 2 * y);
-            if (CORIOLIS) turn[y] = __ldg(factors + 2 * y + 1);
+    __device__ __forceinline__ Row loaded(Origin at, int y, int plane) const {
+        if (STAGED) return y < ROWS ? stage().rows[y % ROWS][plane][threadIdx.x] : stage().floor_above[threadIdx.x];
+        const real *row = plane < TSU_STATE_PLANES ? state_row<real>(s, s.states[pass.from], at.row + y) + plane * s.tiling.pitch
+                                                   : floor_row<real>(s, at.row + y) + (plane - TSU_STATE_PLANES) * s.tiling.pitch;
+        return row_at(row + at.column);
+    }
+
+    __device__ __forceinline__ void load() {
+        Origin at = origin();
+        if (STAGED) {
+            __pipeline_wait_prior(0);
+            __syncwarp();
         }
-        if (STAGED) __pipeline_wait_prior(0);
-        uint4 note = STAGED ? shared.next_note[thread] : reinterpret_cast<uint4 &>(note_of(at));
+        uint4 note = STAGED ? stage().notes[threadIdx.x] : reinterpret_cast<uint4 &>(note_of(at));
         pending = note.x, gauges = note.y, first_column = note.z;
-#pragma unroll
-        for (int y = 0; y < ROWS; y++) {
-            Row *planes[PLANES] = {&h[y], &u[y], &v[y], &east[y], &north[y]};
-#pragma unroll
-            for (int plane = 0; plane < PLANES; plane++)
-                *planes[plane] = STAGED ? shared.next[y][plane][thread] : *source(at, y, plane);
-            top[y] = h[y];
-            if (STAGED && is_inner(y)) copy_async(shared.old_max[inner_row(y)][lane], &max_of(at, y));
-        }
-        if (STAGED) __pipeline_commit();
-    }
-
-    static __device__ __forceinline__ Row east_of(Row r) {
-        return {r[1], r[2], r[3], __shfl_down_sync(ALL_LANES, r[0], 1)};
-    }
-
-    static __device__ __forceinline__ Row west_of(Row r) { return {__shfl_up_sync(ALL_LANES, r[3], 1), r[0], r[1], r[2]}; }
-
-    static __device__ __forceinline__ Row sum(Row a, Row b) { return {a[0] + b[0], a[1] + b[1], a[2] + b[2], a[3] + b[3]}; }
-
-    static __device__ __forceinline__ Row transport(Row flux, Row face) {
-#pragma unroll
-        for (int c = 0; c < COLUMNS; c++) flux[c] = tsu_transport(flux[c], face[c], CORIOLIS);
-        return flux;
-    }
-
-    __device__ __forceinline__ Row north_pairs(int y) const { return sum(v[y], east_of(v[y])); }
-    __device__ __forceinline__ Row east_pairs(int y) const { return sum(west_of(u[y]), u[y]); }
-
-    __device__ __forceinline__ void update_east_faces() {
-        shared.bottom_height[warp][lane] = h[0];
-        Row below = CORIOLIS ? shared.top_pairs[warp][lane] : Row{};
-#pragma unroll
-        for (int y = 0; y < ROWS; y++) {
-            Row ahead = east_of(h[y]), above = CORIOLIS ? north_pairs(y) : Row{};
-#pragma unroll
-            for (int c = 0; c < COLUMNS; c++) {
-                u[y][c] = tsu_flux_pushed(u[y][c], east[y][c], ahead[c], h[y][c]);
-                if (CORIOLIS) u[y][c] = tsu_east_turned(u[y][c], east[y][c], turn[y], below[c], above[c]);
+        const Row *factors = STAGED ? stage().factors : factors_of(at);
+        Row floor = loaded(at, 0, TSU_STATE_PLANES);
+        UNROLLED(int y = 0; y < ROWS; y++) {
+            Row row = factors[y];
+            cells.secant[y] = row[2], cells.turn[y] = row[3];
+            if (CORIOLIS) {
+                cells.east[y] = loaded(at, y, TSU_STATE_PLANES), cells.north[y] = loaded(at, y, PLANES - 1);
+            } else {
+                Row beside = floor.east(), above = loaded(at, y + 1, TSU_STATE_PLANES);
+                EACH_COLUMN(c) {
+                    cells.east[y][c] = tsu_face(row[0], floor[c], beside[c]);
+                    cells.north[y][c] = tsu_face(row[1], floor[c], above[c]);
+                }
+                floor = above;
             }
-            below = above;
-            if (CORIOLIS && y == 0) shared.bottom_pairs[warp][lane] = east_pairs(0);
+            cells.h[y] = loaded(at, y, 0), cells.u[y] = loaded(at, y, 1), cells.v[y] = loaded(at, y, 2);
+            EACH_COLUMN(c) cells.top[y][c] = -INFINITY;
+            if (y % 2) cells.h[y] = loosened(cells.h[y]), cells.v[y] = loosened(cells.v[y]);
         }
+        cells.turn[ROWS] = factors[ROWS][3];
+
+        unsigned i = at.column - TSU_PAD, j = s.strip.first_row + at.row;
+        rims = (!s.world.wrapped && (i == 0 || s.world.nx - 1 - i < COLUMNS) ? SIDE_RIM : 0) |
+               (-j < ROWS || s.world.ny - 1 - j < ROWS ? END_RIM : 0);
+        if (!STAGED) return;
+        __syncwarp();
+        const real *max_m = max_of(at);
+        UNROLLED(int y = 0; y < ROWS; y++, max_m += s.tiling.pitch)
+        if (at.is_inner(y)) copy_async(shared.old_max[at.inner_row + y][threadIdx.x], max_m);
+        __pipeline_commit();
     }
 
-    __device__ __forceinline__ void update_north_faces() {
-        Row below = CORIOLIS ? east_pairs(0) : Row{};
-#pragma unroll
-        for (int y = 0; y < ROWS; y++) {
-            bool last = y == ROWS - 1;
-            Row ahead = last ? shared.bottom_height[warp + 1][lane] : h[(y + 1) % ROWS];
-            Row above = !CORIOLIS ? Row{} : last ? shared.bottom_pairs[warp + 1][lane] : east_pairs((y + 1) % ROWS);
-#pragma unroll
-            for (int c = 0; c < COLUMNS; c++) {
-                v[y][c] = tsu_flux_pushed(v[y][c], north[y][c], ahead[c], h[y][c]);
-                if (CORIOLIS) v[y][c] = tsu_north_turned(v[y][c], north[y][c], turn[y], below[c], turn[y + 1], above[c]);
+    /* Multiplies the nodes on an open edge by their keep (0) or their gain (1). */
+    __device__ __forceinline__ void scale_rims(int which) {
+        Origin at = origin();
+        int i = at.column - TSU_PAD, j = s.strip.first_row + at.row;
+        const real *sides = static_cast<const real *>(s.side_rims) + 4 * at.row + which;
+        UNROLLED(int y = 0; y < ROWS; y++) {
+            Row by;
+            if (j + y == 0 || j + y == s.world.ny - 1) {
+                by = row_at(static_cast<const real *>(s.end_rims) + cell_at(s, (j + y ? 2 : 0) + which, at.column));
+            } else {
+                real first = __ldg(sides + 4 * y), last = __ldg(sides + 4 * y + 2);
+                EACH_COLUMN(c) by[c] = i + c == s.world.nx - 1 ? last : c == 0 && i == 0 ? first : real(1);
             }
-            below = above;
-        }
-        shared.top_transport[warp + 1][lane] = transport(v[ROWS - 1], north[ROWS - 1]);
-        if (CORIOLIS) shared.top_pairs[warp + 1][lane] = north_pairs(ROWS - 1);
-    }
-
-    /* Keep (0) or gain (1) of a row's four nodes; 1 but on an open edge. */
-    __device__ __forceinline__ Row rim_of(Origin at, int y, int which) const {
-        int j = s.strip.first_row + at.row + y, i = at.column - TSU_PAD;
-        if (j == 0 || j == s.world.ny - 1)
-            return *reinterpret_cast<const Row *>(static_cast<const real *>(s.end_rims) +
-                                                  cell_at(s, (j ? 2 : 0) + which, at.column));
-        const real *sides = static_cast<const real *>(s.side_rims) + 4 * (at.row + y) + which;
-        real first = __ldg(sides), last = __ldg(sides + 2);
-        Row rim;
-#pragma unroll
-        for (int c = 0; c < COLUMNS; c++) rim[c] = i + c == s.world.nx - 1 ? last : c == 0 && i == 0 ? first : real(1);
-        return rim;
-    }
-
-    template <bool RIM>
-    __device__ __forceinline__ void update_heights(Origin at) {
-        Row above = transport(v[ROWS - 1], north[ROWS - 1]);
-#pragma unroll
-        for (int y = ROWS - 1; y >= 0; y--) { /* downwards, so that the row from shared memory is needed last */
-            Row below = y ? transport(v[(y + ROWS - 1) % ROWS], north[(y + ROWS - 1) % ROWS]) : shared.top_transport[warp][lane];
-            Row right = transport(u[y], east[y]), left = west_of(right);
-            Row keep = RIM ? rim_of(at, y, 0) : Row{}, gain = RIM ? rim_of(at, y, 1) : Row{};
-#pragma unroll
-            for (int c = 0; c < COLUMNS; c++) {
-                h[y][c] = RIM ? tsu_rim_height_m(h[y][c], keep[c], gain[c], secant[y], right[c], left[c], above[c], below[c])
-                              : tsu_height_m(h[y][c], secant[y], right[c], left[c], above[c], below[c]);
-                top[y][c] = fmax(top[y][c], h[y][c]);
-            }
-            above = below;
+            EACH_COLUMN(c) cells.h[y][c] = which ? tsu_flush(cells.h[y][c] * by[c]) : cells.h[y][c] * by[c];
         }
     }
 
-    __device__ __forceinline__ void note_arrivals(Origin at, int step) {
+    __device__ __forceinline__ void note_arrivals(int step) {
         uint32_t arrived = 0;
-#pragma unroll
-        for (int bit = 0; bit < ROWS * COLUMNS; bit++)
-            if (fabs(h[bit / COLUMNS][bit % COLUMNS]) > real(s.threshold_m)) arrived |= 1u << bit;
+        UNROLLED(int bit = 0; bit < ROWS * COLUMNS; bit++)
+        if (fabs(cells.h[bit / COLUMNS][bit % COLUMNS]) > real(s.threshold_m)) arrived |= 1u << bit;
         arrived &= pending;
         if (!arrived) return;
-        pending ^= arrived;
-        note_of(at).pending = pending;
+        Origin at = origin();
+        note_of(at).pending = pending ^= arrived;
+        int32_t *arrival = s.arrival + cell_at(s, at.row, at.column);
         for (; arrived; arrived &= arrived - 1) {
-            int bit = __ffs(arrived) - 1;
-            s.arrival[cell_at(s, at.row + bit / COLUMNS, at.column + bit % COLUMNS)] = 1 + step;
+            unsigned bit = __ffs(arrived) - 1;
+            arrival[bit / COLUMNS * s.tiling.pitch + bit % COLUMNS] = 1 + pass.first_step + step + 1;
         }
     }
 
-    __device__ __forceinline__ void sample_gauges(int step_of_pass) const {
-        float *out = pass.gauge_m + (step_of_pass * s.n_columns + first_column);
-#pragma unroll
-        for (int y = 0; y < ROWS; y++) {
-            if (!(gauges >> (y * COLUMNS) & 15)) continue;
-#pragma unroll
-            for (int c = 0; c < COLUMNS; c++)
-                if (gauges >> (y * COLUMNS + c) & 1) *out++ = float(h[y][c]);
+    __device__ __forceinline__ void sample_gauges(int step) const {
+        float *out = pass.gauge_m + (step * s.n_columns + first_column);
+        uint32_t mask = afresh(gauges);
+        UNROLLED(int y = 0; y < ROWS; y++) {
+            if (!(mask >> (y * COLUMNS) & 15)) continue;
+            EACH_COLUMN(c) if (mask >> (y * COLUMNS + c) & 1) *out++ = float(cells.h[y][c]);
         }
     }
 
-    template <bool RIM>
-    __device__ __forceinline__ void take_steps(Origin at, uint32_t next) {
+    __device__ __forceinline__ void take_steps(int rows_to_stage) {
         if (CORIOLIS) {
-            shared.top_pairs[warp + 1][lane] = north_pairs(ROWS - 1);
+            cells.share_north_pairs();
             __syncthreads();
         }
+        int step = 0;
 #pragma unroll 1
-        for (int step = 0; step < pass.steps; step++) {
-            prefetch(next, step);
-            update_east_faces();
-            __syncthreads();
-            update_north_faces();
-            __syncthreads();
-            update_heights<RIM>(at);
-            if (pending) note_arrivals(at, pass.first_step + step + 1);
-            if (gauges) sample_gauges(step);
-        }
-    }
-
-    __device__ __forceinline__ void store_state(void *rows, int row, int column, int y) const {
-        real *to = static_cast<real *>(rows) + cell_at(s, TSU_STATE_PLANES * row, column);
-        *reinterpret_cast<Row *>(to) = h[y];
-        *reinterpret_cast<Row *>(to + s.tiling.pitch) = u[y];
-        *reinterpret_cast<Row *>(to + 2 * s.tiling.pitch) = v[y];
-    }
-
-    __device__ __forceinline__ void store(Origin at) {
-        int to = 1 - pass.from;
-        void *below = at.y == 0 ? s.to_below.rows[to] : nullptr;
-        void *above = at.y == s.strip.tile_rows - 1 ? s.to_above.rows[to] : nullptr;
-        if (STAGED) __pipeline_wait_prior(1);
-#pragma unroll
-        for (int y = 0; y < ROWS; y++) {
-            if (!is_inner(y)) continue;
-            int row = inner_row(y);
-            store_state(s.states[to].own, at.y * NY + row, at.column, y);
-            if (below && row < HALO_Y) store_state(below, row, at.column, y);
-            if (above && row >= NY - HALO_Y) store_state(above, row - (NY - HALO_Y), at.column, y);
-            Row highest = STAGED ? shared.old_max[row][lane] : max_of(at, y);
-            bool raised = false;
-#pragma unroll
-            for (int c = 0; c < COLUMNS; c++) {
-                raised |= top[y][c] > highest[c];
-                highest[c] = fmax(highest[c], top[y][c]);
+        do {
+            cells.update_east_faces();
+            cells.update_north_faces();
+            if (STAGED && step < rows_to_stage) stage_row(step);
+            if (rims) scale_rims(0);
+            cells.update_heights();
+            if (rims | pending | gauges) {
+                if (rims) scale_rims(1);
+                if (pending) note_arrivals(step);
+                if (gauges) sample_gauges(step);
             }
-            if (raised) max_of(at, y) = highest;
+        } while (++step < pass.steps);
+    }
+
+    /* Stores the rows that are within `count` of the tile's inner row `first`, counting from there in `rows`. */
+    __device__ __forceinline__ void store_rows(Origin at, void *rows, int first, int count) const {
+        real *to = static_cast<real *>(rows) + ptrdiff_t(at.inner_row - first) * (TSU_STATE_PLANES * s.tiling.pitch) + at.column;
+        UNROLLED(int y = 0; y < ROWS; y++) {
+            bool wanted = unsigned(at.inner_row + y - first) < count;
+            const Row *planes[] = {&cells.h[y], &cells.u[y], &cells.v[y]};
+            UNROLLED(int plane = 0; plane < TSU_STATE_PLANES; plane++, to += s.tiling.pitch)
+            if (wanted) store_quad(to, y % 2 && plane != 1 ? loosened(*planes[plane]) : *planes[plane]);
         }
     }
 
-    __device__ __forceinline__ void note_moving(Origin at) const {
+    __device__ __forceinline__ void store() {
+        Origin at = origin();
+        if (!at.inner_column || at.inner_row <= -ROWS || at.inner_row >= NY) return;
+        int to = 1 - pass.from;
+        store_rows(at, static_cast<real *>(s.states[to].own) + cell_at(s, TSU_STATE_PLANES * NY * at.y, 0), 0, NY);
+        if (at.y == 0 && s.to_below.moving) store_rows(at, s.to_below.rows[to], 0, HALO_Y);
+        if (at.y == s.strip.tile_rows - 1 && s.to_above.moving) store_rows(at, s.to_above.rows[to], NY - HALO_Y, HALO_Y);
+
+        if (STAGED) __pipeline_wait_prior(1);
+        real *max_m = max_of(at);
+        UNROLLED(int y = 0; y < ROWS; y++, max_m += s.tiling.pitch) {
+            cells.raise_top(y);
+            if (unsigned(at.inner_row + y) >= NY) continue;
+            Row highest = STAGED ? shared.old_max[at.inner_row + y][threadIdx.x] : row_at(max_m);
+            bool raised = false;
+            EACH_COLUMN(c) {
+                raised |= cells.top[y][c] > highest[c];
+                highest[c] = fmax(highest[c], cells.top[y][c]);
+            }
+            if (raised) store_quad(max_m, highest);
+        }
+    }
+
+    /* A maximum counts, since only moving tiles are read back. */
+    __device__ __forceinline__ void note_moving() const {
+        Origin at = origin();
         bool moving = false;
-#pragma unroll
-        for (int y = 0; y < ROWS; y++) {
-#pragma unroll
-            for (int c = 0; c < COLUMNS; c++) /* a maximum counts, since only moving tiles are read back */
-                moving |= is_inner(y) & (fabs(h[y][c]) + fabs(u[y][c]) + fabs(v[y][c]) + fabs(top[y][c]) != 0);
+        UNROLLED(int y = 0; y < ROWS; y++) {
+            real sum = 0;
+            EACH_COLUMN(c) sum += fabs(cells.h[y][c]) + fabs(cells.u[y][c]) + fabs(cells.v[y][c]) + fabs(cells.top[y][c]);
+            moving |= at.is_inner(y) & (sum != 0);
         }
-        if (__syncthreads_or(moving) && thread == 0) mark_moving(s, at.x, at.y);
-    }
-
-    __device__ __forceinline__ bool touches_rim(Origin at) const {
-        int j = s.strip.first_row + at.y * NY, i = at.x * NX - HALO_X;
-        return j <= 0 || j + ROWS * WARPS >= s.world.ny || (!s.world.wrapped && (i <= 0 || i + TSU_CUDA_WIDTH >= s.world.nx));
+        if (__syncthreads_or(moving) && threadIdx.x == 0 && warp == 0) mark_moving(s, at.x, at.y);
     }
 
     /* Passes go through the list in opposite directions, so each begins with what the last left in the cache. */
@@ -302,24 +260,24 @@ struct Tile {
     }
 
     __device__ __forceinline__ void run() {
-        if (warp == 0) {
-            shared.top_transport[0][lane] = shared.top_pairs[0][lane] = Row{};
-            shared.bottom_height[WARPS][lane] = shared.bottom_pairs[WARPS][lane] = Row{};
+        cells.close_outer_seams();
+        const int count = s.n_awake[pass.list];
+        if (blockIdx.x == 0 && warp == 0 && threadIdx.x == 0) s.tally->tile_passes += count;
+        entry = listed(blockIdx.x, count);
+        uint32_t next = listed(blockIdx.x + gridDim.x, count);
+        if (STAGED && entry != NO_TILE) {
+            begin_staging(entry);
+            end_staging(0, ROWS);
         }
-        int count = s.n_awake[pass.list];
-        uint32_t entry = listed(blockIdx.x, count), next = listed(blockIdx.x + gridDim.x, count);
-        finish_prefetch(entry, 0);
         for (int k = blockIdx.x + 2 * gridDim.x; entry != NO_TILE; k += gridDim.x) {
+            load();
+            int rows_to_stage = STAGED && next != NO_TILE ? ROWS : 0;
+            if (rows_to_stage) begin_staging(next);
             uint32_t after_next = listed(k, count);
-            Origin at(entry);
-            load(at);
-            if (touches_rim(at))
-                take_steps<true>(at, next);
-            else
-                take_steps<false>(at, next);
-            finish_prefetch(next, pass.steps);
-            store(at);
-            if (!(entry & IS_MOVING)) note_moving(at);
+            take_steps(rows_to_stage);
+            if (STAGED) end_staging(pass.steps, rows_to_stage);
+            store();
+            if (!(entry & IS_MOVING)) note_moving();
             entry = next, next = after_next;
         }
     }

@@ -20,8 +20,8 @@ __device__ __forceinline__ real *state_row(const Strip &s, const tsu_cuda_state 
 }
 
 template <typename real>
-__device__ __forceinline__ real *face_row(const Strip &s, int row) {
-    return static_cast<real *>(s.faces) + size_t(row) * (TSU_FACE_PLANES * s.tiling.pitch);
+__device__ __forceinline__ real *floor_row(const Strip &s, int row) {
+    return static_cast<real *>(s.floor) + size_t(row) * (s.tiling.floor_planes * s.tiling.pitch);
 }
 
 __device__ __forceinline__ size_t cell_at(const Strip &s, int row, int column) {

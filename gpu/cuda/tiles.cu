@@ -50,7 +50,7 @@ template <typename real>
 __global__ void check_finite(const __grid_constant__ Strip s, int state) {
     const real *heights = state_row<real>(s, s.states[state], s.tiling.halo_y + blockIdx.x) + TSU_PAD;
     for (int i = threadIdx.x; i < s.world.nx; i += blockDim.x)
-        if (!isfinite(float(heights[i]))) *s.not_finite = 1;
+        if (!isfinite(float(heights[i]))) s.tally->not_finite = 1;
 }
 
 template <typename real>

@@ -40,8 +40,8 @@ static double turn(const struct sea *s, int j) { return rounded(s, 7.2921e-5 * s
 
 static double face(const struct sea *s, double per_m, double depth1_m, double depth2_m) {
     if (depth1_m == 0 || depth2_m == 0) return 0;
-    double c = per_m * ((depth1_m + depth2_m) / 2);
-    return rounded(s, s->coriolis ? sqrt(c) : c);
+    if (s->coriolis) return rounded(s, sqrt(per_m * ((depth1_m + depth2_m) / 2)));
+    return times(s, rounded(s, per_m), add(s, depth1_m, depth2_m) / 2);
 }
 
 static double transport(const struct sea *s, const double *flux, const double *faces, int i, int j) {

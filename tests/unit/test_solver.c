@@ -61,7 +61,7 @@ static void make_world(struct world *w, uint64_t seed) {
                              : (struct tsu_node){tsu_min(at.i0 + random_int(0, 6), nx - 1), tsu_min(at.j0 + random_int(0, 6), ny - 1)};
     double per_deg_m = 6371e3 * TSU_RAD_PER_DEG;
     double stable_s = 1 / (sqrt(9.81 * 6000) * hypot(2 / (dlon * per_deg_m), 1 / (dlat * per_deg_m)));
-    w->problem = (struct tsu_problem){.sea = &w->sea, .sea_serial = seed + 1, .surface = &w->surface, .radius_m = 6371e3,
+    w->problem = (struct tsu_problem){.sea = &w->sea,  .surface = &w->surface, .radius_m = 6371e3,
                                       .time_step_s = 0.95 * stable_s, .arrival_threshold_m = 0.002, .coriolis = random_int(0, 1),
                                       .precision = random_int(0, 3) ? TSU_SINGLE : TSU_DOUBLE, .gauges = w->gauges,
                                       .n_gauges = n_gauges, .n_partitions = 1, .devices = w->devices};
@@ -170,12 +170,13 @@ static void uses_the_memory_that_the_plan_says(void **kind) {
     w.sea.mesh = (struct tsu_mesh){{2701, 1951, 110, -65, 1 / 15.0, 1 / 15.0}, false};
     size_t nodes = tsu_nodes(&w.sea.mesh.lattice);
     w.sea.depth_m = must_allocate(nodes, sizeof(float));
-    for (enum tsu_precision precision = TSU_SINGLE; precision <= TSU_DOUBLE; precision++) {
-        w.problem.precision = precision;
+    for (int k = 0; k < 4; k++) {
+        enum tsu_precision precision = w.problem.precision = k / 2 ? TSU_DOUBLE : TSU_SINGLE;
+        w.problem.coriolis = k % 2;
         int columns[TSU_COUNT(w.gauges)];
         struct tsu_started started;
         check_ok(backend->start(solver, &w.problem, columns, &started, &err));
-        check_near(tsu_solver_bytes(&w.sea.mesh.lattice, precision, w.problem.n_gauges) / started.memory_bytes, 1, 0.1);
+        check_near(tsu_solver_bytes(&w.sea.mesh.lattice, precision, w.problem.coriolis, w.problem.n_gauges) / started.memory_bytes, 1, 0.1);
         if (backend->kind == TSU_CUDA && precision == TSU_SINGLE) check(started.memory_bytes <= 48.0 * (double)nodes);
         backend->release(solver);
     }

@@ -1,0 +1,65 @@
+"""Runs an easyWave program as a black box, and compares answers with it."""
+
+import os
+import re
+import struct
+import subprocess
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import mkdtemp
+
+import numpy as np
+from inputs import Case, grid_file
+
+from client import Json
+
+DEEP_M = 1000
+MOST_HEIGHT_ERROR, MOST_ARRIVAL_ERROR_S = 0.03, 30  # at the median
+
+
+@dataclass
+class PeerRun:
+    loop_s: float
+    process_s: float
+    folder: Path
+
+
+def run_peer(program: Path, case: Case, work: Path, threads: int | None = None) -> PeerRun:
+    """On the card, unless threads are given. It gets no points, which would only slow it down."""
+    folder = Path(mkdtemp(dir=work))
+    (folder / "source.flt").write_bytes(case.source)
+    command = [str(program), "-grid", str(grid_file(case.grid, work)), "-source", "source.flt"]
+    command += f"-time {case.minutes} -step {case.step_s} -propagation 0 -progress 0".split()
+    command += [] if threads else ["-gpu", "-threads_x", "32", "-threads_y", "8"]
+    env = {**os.environ, **({"OMP_NUM_THREADS": str(threads)} if threads else {})}
+    began = time.perf_counter()
+    ended = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True, check=True)
+    process_s = time.perf_counter() - began
+    said = ended.stdout + "".join(log.read_text() for log in folder.glob("*.log"))
+    # The two public ports time their loops in different words.
+    loop = re.search(r"Runtime: ([\d.]+)|Compute time\s*: ([\d.]+)", said, re.IGNORECASE)
+    return PeerRun(float(loop[1] or loop[2]) if loop else process_s, process_s, folder)
+
+
+def values_at(path: Path, pois: list[Json]) -> np.ndarray:
+    """From a Surfer 6 grid that is cut to the area reached; NaN beyond it."""
+    content = path.read_bytes()
+    nx, ny, west, east, south, north = struct.unpack_from("<2H4d", content, 4)
+    values = np.frombuffer(content, "<f4", nx * ny, 56).reshape(ny, nx)
+    i = np.rint([(poi["node"]["lon"] - west) % 360 / (east - west) * (nx - 1) for poi in pois]).astype(int)
+    j = np.rint([(poi["node"]["lat"] - south) / (north - south) * (ny - 1) for poi in pois]).astype(int)
+    return np.where((i < nx) & (j >= 0) & (j < ny), values[j.clip(0, ny - 1), i.clip(0, nx - 1)], np.nan)
+
+
+def compare(run: PeerRun, pois: list[Json]) -> tuple[bool, str]:
+    """Over the points in deep water where our wave passes 1 cm. One that easyWave did not reach counts as far off."""
+    deep = [poi for poi in pois if poi["node"] and poi["node"]["depth_m"] > DEEP_M and poi["max_m"] > 0.01]
+    height = abs(values_at(run.folder / "eWave.2D.sshmax", deep) / [poi["max_m"] for poi in deep] - 1)
+    arrival_s = abs(60 * values_at(run.folder / "eWave.2D.time", deep) - [poi["arrival_s"] for poi in deep])
+    (height_50, height_90), (arrival_50, arrival_90) = (np.percentile(np.nan_to_num(e, nan=1e6), [50, 90]) for e in (height, arrival_s))
+    text = (
+        f"at {len(deep)} deep points, maxima within {height_50:.2%} (median) and {height_90:.2%} (9 in 10), "
+        f"arrivals within {arrival_50:.0f} s and {arrival_90:.0f} s"
+    )
+    return bool(height_50 <= MOST_HEIGHT_ERROR and arrival_50 <= MOST_ARRIVAL_ERROR_S), text
