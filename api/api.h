@@ -29,7 +29,8 @@ extern const struct tsu_api_limits tsu_default_api_limits;
 
 struct tsu_api;
 
-struct tsu_api *tsu_api_new(struct tsu_db *db, struct tsu_api_host host, const struct tsu_api_limits *limits, struct tsu_error *err);
+struct tsu_api *tsu_api_new(struct tsu_db *db, struct tsu_api_host host, const struct tsu_api_limits *limits,
+                            struct tsu_error *err);
 
 /* Stores the default grid and point set, from the content of their files, unless they are there already. */
 bool tsu_api_install_defaults(struct tsu_api *api, struct tsu_span grid, struct tsu_span pois, struct tsu_error *err);

@@ -45,9 +45,12 @@ static bool append(struct tsu_api *api, struct tsu_part *part, struct tsu_span b
     return true;
 }
 
-static bool add_to_part(struct tsu_request *request, const char *name, uint64_t offset, struct tsu_span bytes, struct tsu_error *err) {
+static bool add_to_part(struct tsu_request *request, const char *name, uint64_t offset, struct tsu_span bytes,
+                        struct tsu_error *err) {
     int k = tsu_name_index(part_names, name);
-    if (k < 0) return tsu_fail(err, TSU_INVALID, "", "expected each part to be %s, got \"%.60s\"", tsu_name_list(part_names).text, name ? name : "");
+    if (k < 0)
+        return tsu_fail(err, TSU_INVALID, "", "expected each part to be %s, got \"%.60s\"",
+                        tsu_name_list(part_names).text, name ? name : "");
     struct tsu_part *part = &request->body.parts[k];
     if (offset != part->size) return tsu_fail(err, TSU_INVALID, "", "the part \"%s\" came twice", name);
     size_t most = k == TSU_SCENARIO_PART ? request->api->limits.json_bytes : request->api->limits.file_bytes;
@@ -55,7 +58,8 @@ static bool add_to_part(struct tsu_request *request, const char *name, uint64_t 
 }
 
 static enum MHD_Result take_part(void *context, enum MHD_ValueKind kind, const char *name, const char *filename,
-                                 const char *media_type, const char *encoding, const char *data, uint64_t offset, size_t size) {
+                                 const char *media_type, const char *encoding, const char *data, uint64_t offset,
+                                 size_t size) {
     (void)kind, (void)filename, (void)media_type, (void)encoding;
     struct tsu_request *request = context;
     return add_to_part(request, name, offset, (struct tsu_span){data, size}, &request->err) ? MHD_YES : MHD_NO;
@@ -87,11 +91,13 @@ bool tsu_body_begin(struct tsu_request *request, struct tsu_error *err) {
     const struct tsu_api_limits *limits = &request->api->limits;
     struct tsu_body *body = &request->body;
     enum tsu_body_kind kind = request->route->body;
-    const char *type = tsu_header(request, MHD_HTTP_HEADER_CONTENT_TYPE), *length = tsu_header(request, MHD_HTTP_HEADER_CONTENT_LENGTH);
+    const char *type = tsu_header(request, MHD_HTTP_HEADER_CONTENT_TYPE),
+               *length = tsu_header(request, MHD_HTTP_HEADER_CONTENT_LENGTH);
     const char form[] = MHD_HTTP_POST_ENCODING_MULTIPART_FORMDATA;
     bool multipart = type && strncasecmp(type, form, strlen(form)) == 0;
     const size_t most[] = {[TSU_NO_BODY] = IGNORED_BODY_BYTES,
-                           [TSU_SCENARIO_BODY] = limits->json_bytes + (multipart ? 2 * limits->file_bytes + IGNORED_BODY_BYTES : 0),
+                           [TSU_SCENARIO_BODY] =
+                               limits->json_bytes + (multipart ? 2 * limits->file_bytes + IGNORED_BODY_BYTES : 0),
                            [TSU_FILE_BODY] = limits->file_bytes,
                            [TSU_GRID_BODY] = limits->grid_bytes};
     body->most = most[kind];
@@ -102,15 +108,18 @@ bool tsu_body_begin(struct tsu_request *request, struct tsu_error *err) {
         return body->splitter || fail_multipart(request, err);
     }
     if (multipart && kind != TSU_NO_BODY)
-        return tsu_fail(err, TSU_MALFORMED, "", "expected the file itself as the body, got a form: with curl, use -T FILE");
+        return tsu_fail(err, TSU_MALFORMED, "",
+                        "expected the file itself as the body, got a form: with curl, use -T FILE");
     return kind != TSU_GRID_BODY || open_file(request, announced, err);
 }
 
 bool tsu_body_add(struct tsu_request *request, struct tsu_span bytes, struct tsu_error *err) {
     struct tsu_body *body = &request->body;
     if (body->size > body->most) return fail_too_large("body", body->most, err);
-    if (body->splitter) return MHD_post_process(body->splitter, bytes.at, bytes.size) == MHD_YES || fail_multipart(request, err);
-    if (!body->path.text[0]) return request->route->body == TSU_NO_BODY || append(request->api, body->parts, bytes, err);
+    if (body->splitter)
+        return MHD_post_process(body->splitter, bytes.at, bytes.size) == MHD_YES || fail_multipart(request, err);
+    if (!body->path.text[0])
+        return request->route->body == TSU_NO_BODY || append(request->api, body->parts, bytes, err);
     crypto_generichash_update(body->hashing, (const unsigned char *)bytes.at, bytes.size);
     return tsu_write_all(body->fd, bytes.at, bytes.size, err);
 }

@@ -36,7 +36,9 @@ bool tsu_body_add(struct tsu_request *request, struct tsu_span bytes, struct tsu
 bool tsu_body_end(struct tsu_request *request, struct tsu_error *err);
 void tsu_body_free(struct tsu_request *request); /* may be called again */
 
-static inline struct tsu_span tsu_part_span(const struct tsu_part *part) { return (struct tsu_span){part->bytes ? part->bytes : "", part->size}; }
+static inline struct tsu_span tsu_part_span(const struct tsu_part *part) {
+    return (struct tsu_span){part->bytes ? part->bytes : "", part->size};
+}
 
 /* BLAKE2b-256. The second hashes the parts alone, so a new multipart boundary makes no difference. */
 void tsu_hash(struct tsu_span content, char hash[TSU_HASH_SIZE]);

@@ -17,8 +17,10 @@ static const struct collection grids = {TSU_GRID_KIND, "grids", "grids", TSU_DEF
 static const struct collection poi_sets = {TSU_POI_SET_KIND, "poi-sets", "poi_sets", TSU_DEFAULT_POIS};
 
 json_t *tsu_convert_grid(struct tsu_api *api, const char *from, const char *to, struct tsu_error *err) {
-    while (sem_wait(&api->imports) != 0) {}
-    json_t *done = api->host.run_task(json_pack("{ss ss ss}", "task", "import", "from", from, "to", to), api->stop_fd, err);
+    while (sem_wait(&api->imports) != 0) {
+    }
+    json_t *done =
+        api->host.run_task(json_pack("{ss ss ss}", "task", "import", "from", from, "to", to), api->stop_fd, err);
     sem_post(&api->imports);
     if (!done && err->code == TSU_DEVICE) {
         err->code = TSU_INVALID;
@@ -53,10 +55,12 @@ static json_t *convert_pois(struct tsu_api *api, struct tsu_span content, const 
 
 /* Names a converted file, unless converting failed and `info` is NULL. Removes the file if it is not kept, and takes
  * over `info`. Returns the entry's text. */
-static char *store(struct tsu_api *api, const struct collection *c, const char *name, const struct tsu_blob *blob, json_t *info,
-                   bool *replaced, struct tsu_error *err) {
-    char *text = tsu_json_dump(tsu_json_set(tsu_json_set(info, "name", json_string(name)), "hash", json_string(blob->hash)));
-    bool ok = info && (text ? tsu_catalog_put(api->db, c->kind, name, blob, text, replaced, err) : tsu_no_memory(err, "an entry"));
+static char *store(struct tsu_api *api, const struct collection *c, const char *name, const struct tsu_blob *blob,
+                   json_t *info, bool *replaced, struct tsu_error *err) {
+    char *text =
+        tsu_json_dump(tsu_json_set(tsu_json_set(info, "name", json_string(name)), "hash", json_string(blob->hash)));
+    bool ok = info && (text ? tsu_catalog_put(api->db, c->kind, name, blob, text, replaced, err)
+                            : tsu_no_memory(err, "an entry"));
     if (ok) return text;
     tsu_db_remove(blob->new_path);
     free(text);
@@ -66,10 +70,12 @@ static char *store(struct tsu_api *api, const struct collection *c, const char *
 static bool is_installed(struct tsu_api *api, const struct collection *c, const char *hash) {
     char stored[TSU_HASH_SIZE];
     struct tsu_error unheard;
-    if (!tsu_catalog_get(api->db, c->kind, c->bundled, stored, NULL, &unheard) || strcmp(stored, hash) != 0) return false;
+    if (!tsu_catalog_get(api->db, c->kind, c->bundled, stored, NULL, &unheard) || strcmp(stored, hash) != 0)
+        return false;
     struct tsu_grid_file file = {0};
     struct tsu_db_path path = tsu_db_blob_path(api->db, hash);
-    bool whole = c == &grids ? tsu_grid_file_open(path.text, &file, &unheard) : tsu_file_map(path.text, &file.bytes, &unheard);
+    bool whole =
+        c == &grids ? tsu_grid_file_open(path.text, &file, &unheard) : tsu_file_map(path.text, &file.bytes, &unheard);
     tsu_grid_file_close(&file);
     return whole;
 }
@@ -80,7 +86,9 @@ static bool install(struct tsu_api *api, const struct collection *c, struct tsu_
     tsu_hash(content, blob.hash);
     if (is_installed(api, c, blob.hash)) return true;
     bool replaced;
-    char *text = store(api, c, c->bundled, &blob, (c == &grids ? tsu_convert_grid_bytes : convert_pois)(api, content, path.text, err), &replaced, err);
+    char *text =
+        store(api, c, c->bundled, &blob,
+              (c == &grids ? tsu_convert_grid_bytes : convert_pois)(api, content, path.text, err), &replaced, err);
     bool ok = text;
     free(text);
     return ok;
@@ -92,14 +100,18 @@ bool tsu_api_install_defaults(struct tsu_api *api, struct tsu_span grid, struct 
 
 static bool check_own_name(const struct collection *c, const char *name, struct tsu_error *err) {
     return strcmp(name, c->bundled) != 0 ||
-           tsu_fail(err, TSU_CONFLICT, "", "the %s \"%s\" is bundled and cannot be changed: use another name", c->kind, name);
+           tsu_fail(err, TSU_CONFLICT, "", "the %s \"%s\" is bundled and cannot be changed: use another name", c->kind,
+                    name);
 }
 
 static bool put(struct tsu_request *request, const struct collection *c, struct tsu_error *err) {
     struct tsu_api *api = request->api;
     const char *name = request->params[0];
-    if (name[0] == '.' || strlen(name) > 64 || name[strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-")])
-        return tsu_fail(err, TSU_INVALID, "", "expected a name of at most 64 letters, digits, '-', '_' and, after the first, '.'; got \"%s\"", name);
+    if (name[0] == '.' || strlen(name) > 64 ||
+        name[strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-")])
+        return tsu_fail(err, TSU_INVALID, "",
+                        "expected a name of at most 64 letters, digits, '-', '_' and, after the first, '.'; got \"%s\"",
+                        name);
     if (!check_own_name(c, name, err)) return false;
 
     struct tsu_db_path path = tsu_db_temporary_path(api->db);
@@ -109,7 +121,8 @@ static bool put(struct tsu_request *request, const struct collection *c, struct 
         memcpy(blob.hash, request->body.hash, sizeof blob.hash);
     else
         tsu_hash(content, blob.hash);
-    json_t *info = c == &grids ? tsu_convert_grid(api, request->body.path.text, path.text, err) : convert_pois(api, content, path.text, err);
+    json_t *info = c == &grids ? tsu_convert_grid(api, request->body.path.text, path.text, err)
+                               : convert_pois(api, content, path.text, err);
     bool replaced = false;
     char *text = store(api, c, name, &blob, info, &replaced, err);
     request->status = replaced ? MHD_HTTP_OK : MHD_HTTP_CREATED;
@@ -126,13 +139,14 @@ static bool list(struct tsu_request *request, const struct collection *c, struct
 }
 
 static bool delete_entry(struct tsu_request *request, const struct collection *c, struct tsu_error *err) {
-    return check_own_name(c, request->params[0], err) && tsu_catalog_delete(request->api->db, c->kind, request->params[0], err) &&
-           tsu_reply_empty(request, err);
+    return check_own_name(c, request->params[0], err) &&
+           tsu_catalog_delete(request->api->db, c->kind, request->params[0], err) && tsu_reply_empty(request, err);
 }
 
 bool tsu_get_grid(struct tsu_request *request, struct tsu_error *err) {
     char hash[TSU_HASH_SIZE], *info;
-    return tsu_catalog_get(request->api->db, TSU_GRID_KIND, request->params[0], hash, &info, err) && tsu_reply_text(request, info, err);
+    return tsu_catalog_get(request->api->db, TSU_GRID_KIND, request->params[0], hash, &info, err) &&
+           tsu_reply_text(request, info, err);
 }
 
 bool tsu_get_poi_set(struct tsu_request *request, struct tsu_error *err) {
@@ -153,4 +167,6 @@ bool tsu_put_grid(struct tsu_request *request, struct tsu_error *err) { return p
 bool tsu_delete_grid(struct tsu_request *request, struct tsu_error *err) { return delete_entry(request, &grids, err); }
 bool tsu_list_poi_sets(struct tsu_request *request, struct tsu_error *err) { return list(request, &poi_sets, err); }
 bool tsu_put_poi_set(struct tsu_request *request, struct tsu_error *err) { return put(request, &poi_sets, err); }
-bool tsu_delete_poi_set(struct tsu_request *request, struct tsu_error *err) { return delete_entry(request, &poi_sets, err); }
+bool tsu_delete_poi_set(struct tsu_request *request, struct tsu_error *err) {
+    return delete_entry(request, &poi_sets, err);
+}

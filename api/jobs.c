@@ -11,7 +11,8 @@ enum { DEFAULT_PAGE = 100, LARGEST_PAGE = 1000 };
 static const double LONGEST_WAIT_S = 3600;
 
 json_t *tsu_job_warnings(const struct tsu_job *job) {
-    json_t *all = json_loads(job->warnings, 0, NULL), *more = job->run_warnings ? json_loads(job->run_warnings, 0, NULL) : json_array();
+    json_t *all = json_loads(job->warnings, 0, NULL),
+           *more = job->run_warnings ? json_loads(job->run_warnings, 0, NULL) : json_array();
     bool ok = json_array_extend(all, more) == 0;
     json_decref(more);
     if (!ok) json_decref(all);
@@ -19,12 +20,14 @@ json_t *tsu_job_warnings(const struct tsu_job *job) {
 }
 
 static json_t *describe_timing(const struct tsu_job *job) {
-    json_t *timing = job->timing ? json_loads(job->timing, 0, NULL) : json_pack("{sn sn sn}", "setup_s", "solve_s", "output_s");
+    json_t *timing =
+        job->timing ? json_loads(job->timing, 0, NULL) : json_pack("{sn sn sn}", "setup_s", "solve_s", "output_s");
     return tsu_json_set(timing, "queued_s", tsu_json_rounded(job->started_at - job->created_at, 4));
 }
 
 static json_t *describe_links(const struct tsu_job *job) {
-    static const char *const links[][2] = {{"self", ""}, {"events", "/events"}, {"pois", "/pois"}, {"result", "/result.nc"}};
+    static const char *const links[][2] = {
+        {"self", ""}, {"events", "/events"}, {"pois", "/pois"}, {"result", "/result.nc"}};
     json_t *json = json_object();
     for (size_t k = 0; job->id[0] && k < TSU_COUNT(links); k++)
         json = tsu_json_set(json, links[k][0], json_sprintf("/v1/jobs/%s%s", job->id, links[k][1]));
@@ -34,13 +37,15 @@ static json_t *describe_links(const struct tsu_job *job) {
 char *tsu_job_text(const struct tsu_job *job) {
     char *scenario = tsu_json_splice(tsu_json_splice(strdup(job->settings), "source", job->source), "pois", job->pois);
     if (!scenario) return NULL;
-    char *text = tsu_json_dump(json_pack(
-        "{ss? ss? so si so so so ss? so so so}", "id", job->id[0] ? job->id : NULL, "state", job->id[0] ? tsu_state_names[job->state] : NULL,
-        "progress", tsu_json_rounded(job->progress, 4), "attempts", job->attempts, "created_at", tsu_json_time(job->created_at),
-        "started_at", tsu_json_time(job->started_at), "finished_at", tsu_json_time(job->finished_at), "superseded_by",
-        job->superseded_by[0] ? job->superseded_by : NULL, "timing", describe_timing(job), "warnings", tsu_job_warnings(job), "links",
-        describe_links(job)));
-    const char *const texts[][2] = {{"error", job->error}, {"placement", job->placement}, {"model", job->model}, {"scenario", scenario}};
+    char *text = tsu_json_dump(
+        json_pack("{ss? ss? so si so so so ss? so so so}", "id", job->id[0] ? job->id : NULL, "state",
+                  job->id[0] ? tsu_state_names[job->state] : NULL, "progress", tsu_json_rounded(job->progress, 4),
+                  "attempts", job->attempts, "created_at", tsu_json_time(job->created_at), "started_at",
+                  tsu_json_time(job->started_at), "finished_at", tsu_json_time(job->finished_at), "superseded_by",
+                  job->superseded_by[0] ? job->superseded_by : NULL, "timing", describe_timing(job), "warnings",
+                  tsu_job_warnings(job), "links", describe_links(job)));
+    const char *const texts[][2] = {
+        {"error", job->error}, {"placement", job->placement}, {"model", job->model}, {"scenario", scenario}};
     for (size_t k = 0; k < TSU_COUNT(texts); k++) text = tsu_json_splice(text, texts[k][0], texts[k][1]);
     free(scenario);
     return text;
@@ -48,7 +53,9 @@ char *tsu_job_text(const struct tsu_job *job) {
 
 bool tsu_query_wait(const struct tsu_request *request, double *seconds, struct tsu_error *err) {
     *seconds = 0;
-    return tsu_query_number(request, "wait", 0, LONGEST_WAIT_S, seconds, err);
+    bool ok = tsu_query_number(request, "wait", 0, seconds, err);
+    *seconds = fmin(*seconds, LONGEST_WAIT_S);
+    return ok;
 }
 
 /* Any failure just ends the wait: the read that follows reports it. */
@@ -57,7 +64,8 @@ static void wait_for_end(struct tsu_request *request, const char *id, double sec
     struct tsu_listener listener;
     struct tsu_error unheard;
     struct tsu_job job;
-    bool listening = tsu_job_read(db, id, TSU_NO_INPUTS, &job, &unheard) && tsu_listen(db, job.seq, &listener, &unheard);
+    bool listening =
+        tsu_job_read(db, id, TSU_NO_INPUTS, &job, &unheard) && tsu_listen(db, job.seq, &listener, &unheard);
     tsu_job_free(&job);
     if (!listening) return;
     double deadline_s = tsu_now_s() + seconds;
@@ -70,7 +78,8 @@ static void wait_for_end(struct tsu_request *request, const char *id, double sec
 bool tsu_reply_job(struct tsu_request *request, const char *id, double wait_s, struct tsu_error *err) {
     if (wait_s > 0) wait_for_end(request, id, wait_s);
     struct tsu_job job;
-    bool ok = tsu_job_read(request->api->db, id, TSU_ALL_INPUTS, &job, err) && tsu_reply_text(request, tsu_job_text(&job), err);
+    bool ok = tsu_job_read(request->api->db, id, TSU_ALL_INPUTS, &job, err) &&
+              tsu_reply_text(request, tsu_job_text(&job), err);
     tsu_job_free(&job);
     return ok;
 }
@@ -92,7 +101,8 @@ static char *describe_page(const struct tsu_job *jobs, int count, int limit) {
         ok = text && fprintf(out, "%s%s", k ? "," : "", text) > 0;
         free(text);
     }
-    ok = ok && (count > limit ? fprintf(out, "],\"next\":\"%lld\"}", (long long)jobs[limit - 1].seq) : fputs("],\"next\":null}", out)) >= 0;
+    ok = ok && (count > limit ? fprintf(out, "],\"next\":\"%lld\"}", (long long)jobs[limit - 1].seq)
+                              : fputs("],\"next\":null}", out)) >= 0;
     if (fclose(out) == 0 && ok) return page;
     free(page);
     return NULL;
@@ -102,10 +112,12 @@ bool tsu_list_jobs(struct tsu_request *request, struct tsu_error *err) {
     int state = -1, mode = -1, count;
     double limit = DEFAULT_PAGE, cursor = 1e15;
     char event_id[256] = "";
-    if (!tsu_query_choice(request, "state", tsu_state_names, &state, err) || !tsu_query_choice(request, "mode", tsu_mode_names, &mode, err) ||
-        !tsu_query_text(request, "event_id", event_id, err) || !tsu_query_number(request, "limit", 1, LARGEST_PAGE, &limit, err) ||
-        !tsu_query_number(request, "cursor", 0, 1e15, &cursor, err))
+    if (!tsu_query_choice(request, "state", tsu_state_names, &state, err) ||
+        !tsu_query_choice(request, "mode", tsu_mode_names, &mode, err) ||
+        !tsu_query_text(request, "event_id", event_id, err) || !tsu_query_number(request, "limit", 1, &limit, err) ||
+        !tsu_query_number(request, "cursor", 0, &cursor, err))
         return false;
+    limit = fmin(limit, LARGEST_PAGE), cursor = fmin(cursor, 1e15);
     struct tsu_job_filter filter = {state < 0 ? NULL : tsu_state_names[state], mode < 0 ? NULL : tsu_mode_names[mode],
                                     event_id[0] ? event_id : NULL, (int64_t)cursor};
     struct tsu_job *jobs = calloc((size_t)limit + 1, sizeof *jobs);

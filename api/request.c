@@ -21,10 +21,12 @@ bool tsu_unescape(struct tsu_span text, char decoded[256]) {
 }
 
 /* *given tells whether the parameter came. One without a value is empty. */
-static bool query(const struct tsu_request *request, const char *name, char text[256], bool *given, struct tsu_error *err) {
+static bool query(const struct tsu_request *request, const char *name, char text[256], bool *given,
+                  struct tsu_error *err) {
     const char *raw = NULL;
     size_t size = 0;
-    *given = MHD_lookup_connection_value_n(request->connection, MHD_GET_ARGUMENT_KIND, name, strlen(name), &raw, &size) == MHD_YES;
+    *given = MHD_lookup_connection_value_n(request->connection, MHD_GET_ARGUMENT_KIND, name, strlen(name), &raw,
+                                           &size) == MHD_YES;
     return !*given || tsu_unescape((struct tsu_span){raw ? raw : "", size}, text) ||
            tsu_fail(err, TSU_MALFORMED, "", "expected %s to be text of at most 255 bytes", name);
 }
@@ -34,24 +36,28 @@ bool tsu_query_text(const struct tsu_request *request, const char *name, char va
     return query(request, name, value, &given, err);
 }
 
-bool tsu_query_number(const struct tsu_request *request, const char *name, double low, double high, double *value, struct tsu_error *err) {
+bool tsu_query_number(const struct tsu_request *request, const char *name, double least, double *value,
+                      struct tsu_error *err) {
     char text[256];
     bool given;
     if (!query(request, name, text, &given, err)) return false;
-    return !given || (tsu_span_number((struct tsu_span){text, strlen(text)}, value) && *value >= low && *value <= high) ||
-           tsu_fail(err, TSU_MALFORMED, "", "expected %s to be a number from %g to %g, got \"%s\"", name, low, high, text);
+    return !given || (tsu_span_number((struct tsu_span){text, strlen(text)}, value) && *value >= least) ||
+           tsu_fail(err, TSU_MALFORMED, "", "expected %s to be a number of at least %g, got \"%s\"", name, least, text);
 }
 
-bool tsu_query_choice(const struct tsu_request *request, const char *name, const char *const *choices, int *value, struct tsu_error *err) {
+bool tsu_query_choice(const struct tsu_request *request, const char *name, const char *const *choices, int *value,
+                      struct tsu_error *err) {
     char text[256];
     bool given;
     if (!query(request, name, text, &given, err)) return false;
     if (given) *value = tsu_name_index(choices, text);
     return !given || *value >= 0 ||
-           tsu_fail(err, TSU_MALFORMED, "", "expected %s to be %s, got \"%s\"", name, tsu_name_list(choices).text, text);
+           tsu_fail(err, TSU_MALFORMED, "", "expected %s to be %s, got \"%s\"", name, tsu_name_list(choices).text,
+                    text);
 }
 
-bool tsu_reply(struct tsu_request *request, struct MHD_Response *response, const char *media_type, struct tsu_error *err) {
+bool tsu_reply(struct tsu_request *request, struct MHD_Response *response, const char *media_type,
+               struct tsu_error *err) {
     if (!response) return tsu_no_memory(err, "the reply");
     if (media_type) MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, media_type);
     MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
@@ -84,7 +90,8 @@ void tsu_reply_location(struct tsu_request *request, const char *collection, con
     MHD_add_response_header(request->response, MHD_HTTP_HEADER_LOCATION, location);
 }
 
-enum tsu_woken tsu_await(struct tsu_api *api, struct MHD_Connection *connection, const struct tsu_listener *listener, double seconds) {
+enum tsu_woken tsu_await(struct tsu_api *api, struct MHD_Connection *connection, const struct tsu_listener *listener,
+                         double seconds) {
     int client = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
     struct pollfd waits[] = {{listener->fd, POLLIN, 0}, {api->stop_fd, POLLIN, 0}, {client, POLLRDHUP, 0}};
     int ready = poll(waits, TSU_COUNT(waits), (int)ceil(1e3 * fmax(seconds, 0)));

@@ -54,14 +54,17 @@ const char *tsu_header(const struct tsu_request *request, const char *name);
 
 /* Each leaves *value as it is if the parameter is absent. */
 bool tsu_query_text(const struct tsu_request *request, const char *name, char value[256], struct tsu_error *err);
-bool tsu_query_number(const struct tsu_request *request, const char *name, double low, double high, double *value, struct tsu_error *err);
-bool tsu_query_choice(const struct tsu_request *request, const char *name, const char *const *choices, int *value, struct tsu_error *err);
+bool tsu_query_number(const struct tsu_request *request, const char *name, double least, double *value,
+                      struct tsu_error *err);
+bool tsu_query_choice(const struct tsu_request *request, const char *name, const char *const *choices, int *value,
+                      struct tsu_error *err);
 
 /* Undoes percent-encoding. False if the text is too long or holds a NUL. */
 bool tsu_unescape(struct tsu_span text, char decoded[256]);
 
 /* Each takes over its argument, and fails if that is NULL. */
-bool tsu_reply(struct tsu_request *request, struct MHD_Response *response, const char *media_type, struct tsu_error *err);
+bool tsu_reply(struct tsu_request *request, struct MHD_Response *response, const char *media_type,
+               struct tsu_error *err);
 bool tsu_reply_text(struct tsu_request *request, char *json_text, struct tsu_error *err);
 bool tsu_reply_json(struct tsu_request *request, json_t *json, struct tsu_error *err);
 bool tsu_reply_empty(struct tsu_request *request, struct tsu_error *err);
@@ -69,7 +72,8 @@ void tsu_reply_location(struct tsu_request *request, const char *collection, con
 
 /* Waits for the listener's next event. */
 enum tsu_woken { TSU_WOKEN_BY_EVENT, TSU_WOKEN_BY_TIME, TSU_WOKEN_TO_END /* the client left, or the server stops */ };
-enum tsu_woken tsu_await(struct tsu_api *api, struct MHD_Connection *connection, const struct tsu_listener *listener, double seconds);
+enum tsu_woken tsu_await(struct tsu_api *api, struct MHD_Connection *connection, const struct tsu_listener *listener,
+                         double seconds);
 
 /* jobs.c */
 char *tsu_job_text(const struct tsu_job *job);
@@ -83,7 +87,7 @@ json_t *tsu_convert_grid_bytes(struct tsu_api *api, struct tsu_span content, con
 
 typedef bool tsu_handler(struct tsu_request *request, struct tsu_error *err);
 tsu_handler tsu_post_job, tsu_list_jobs, tsu_get_job, tsu_cancel_job, tsu_delete_job;
-tsu_handler tsu_get_job_events, tsu_get_events, tsu_get_pois, tsu_get_series, tsu_get_result;
+tsu_handler tsu_get_job_events, tsu_get_events, tsu_get_pois, tsu_get_zones, tsu_get_series, tsu_get_result;
 tsu_handler tsu_list_grids, tsu_put_grid, tsu_get_grid, tsu_delete_grid;
 tsu_handler tsu_list_poi_sets, tsu_put_poi_set, tsu_get_poi_set, tsu_delete_poi_set;
 tsu_handler tsu_get_index, tsu_get_health, tsu_get_readiness, tsu_get_devices, tsu_get_pools;

@@ -1,8 +1,6 @@
-/* A job's points, series and grids. */
+/* A job's files: its series and its grids. */
 #include "api/request.h"
 
-#include "formats/result_json.h"
-#include "formats/scenario_json.h"
 #include "formats/series_file.h"
 
 #include <fcntl.h>
@@ -11,55 +9,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static json_t *read_given_pois(struct tsu_db *db, const char *id, struct tsu_error *err) {
-    struct tsu_job job;
-    if (!tsu_job_read(db, id, TSU_ALL_INPUTS, &job, err)) return NULL;
-    const char *hash = job.pins[TSU_PIN_POIS];
-    struct tsu_span stored = {0};
-    json_t *list = NULL;
-    if (!hash[0])
-        list = tsu_json_parse(job.pois, strlen(job.pois), "the job's points", err);
-    else if (tsu_file_map(tsu_db_blob_path(db, hash).text, &stored, err))
-        list = tsu_json_parse(stored.at, stored.size, "the job's points", err);
-    tsu_file_unmap(&stored);
-    tsu_job_free(&job);
-    return list;
-}
-
-/* Before a worker has reported, every point is listed with nothing known of it. */
-static bool list_unknown(struct tsu_db *db, const char *id, char **results, struct tsu_error *err) {
-    json_t *given = read_given_pois(db, id, err), *list = json_array();
-    struct tsu_pois pois = {0};
-    bool ok = given && tsu_pois_read(given, INT_MAX, &pois, err);
-    for (int p = 0; ok && p < pois.count; p++) list = tsu_json_append(list, tsu_poi_result_write(&pois.items[p], NULL, NULL, NULL, NAN));
-    *results = tsu_json_dump(list);
-    tsu_pois_free(&pois);
-    json_decref(given);
-    return ok && (*results || tsu_no_memory(err, "the points"));
-}
-
-bool tsu_get_pois(struct tsu_request *request, struct tsu_error *err) {
-    struct tsu_job job;
-    char *results;
-    if (!tsu_job_pois(request->api->db, request->params[0], &job, &results, err)) return false;
-    bool ok = results || list_unknown(request->api->db, job.id, &results, err);
-    if (ok) {
-        char *head = tsu_json_dump(json_pack("{ss ss sb so}", "job", job.id, "mode", tsu_mode_names[job.mode], "final", job.pois_final,
-                                             "warnings", tsu_job_warnings(&job)));
-        ok = tsu_reply_text(request, tsu_json_splice(head, "pois", results), err);
-    }
-    free(results);
-    tsu_job_free(&job);
-    return ok;
-}
-
 static struct tsu_path job_file(struct tsu_db *db, const struct tsu_job *job, const char *name) {
     return tsu_path_in(tsu_db_attempt_path(db, job->id, job->attempts).text, name);
 }
 
 static bool fail_lacking(const struct tsu_job *job, const char *what, struct tsu_error *err) {
-    return tsu_fail(err, TSU_CONFLICT, "", "the job's state is %s, so it has no %s%s", tsu_state_names[job->state], what,
-                    tsu_job_ended(job) ? "" : " yet");
+    return tsu_fail(err, TSU_CONFLICT, "", "the job's state is %s, so it has no %s%s", tsu_state_names[job->state],
+                    what, tsu_job_ended(job) ? "" : " yet");
 }
 
 struct scaling {
@@ -67,25 +23,32 @@ struct scaling {
     double factor;
 };
 
-static bool read_scaling(const struct tsu_request *request, const char *result, struct scaling *scaling, struct tsu_error *err) {
+static bool read_scaling(const struct tsu_request *request, const char *result, struct scaling *scaling,
+                         struct tsu_error *err) {
     static const char *const heights[] = {"node", "coastal", NULL}, *const datums[] = {"sea_level", "ground", NULL};
     int coastal = false, ground = false;
-    if (!tsu_query_choice(request, "height", heights, &coastal, err) || !tsu_query_choice(request, "datum", datums, &ground, err)) return false;
+    if (!tsu_query_choice(request, "height", heights, &coastal, err) ||
+        !tsu_query_choice(request, "datum", datums, &ground, err))
+        return false;
     json_t *poi = json_loads(result, 0, NULL);
     double depth_m = json_number_value(json_object_get(json_object_get(poi, "node"), "depth_m"));
-    *scaling = (struct scaling){ground, coastal && json_is_number(json_object_get(poi, "coastal_m")) ? tsu_shoaling(depth_m) : 1};
+    *scaling = (struct scaling){
+        ground, coastal && json_is_number(json_object_get(poi, "coastal_m")) ? tsu_shoaling(depth_m) : 1};
     json_decref(poi);
     return poi || tsu_no_memory(err, "a point's result");
 }
 
-static json_t *describe_series(const struct tsu_job *job, const char *poi, const struct tsu_series *series, int place, struct scaling scaling) {
+static json_t *describe_series(const struct tsu_job *job, const char *poi, const struct tsu_series *series, int place,
+                               struct scaling scaling) {
     json_t *times = json_array(), *heights = json_array();
     double offset_m = scaling.from_ground ? tsu_series_at(series, place, 0) : 0;
     for (int k = 0; k < series->header.n_samples; k++) {
         times = tsu_json_append(times, tsu_json_rounded(k * series->header.interval_s, 6));
-        heights = tsu_json_append(heights, tsu_json_float(scaling.factor * (tsu_series_at(series, place, k) - offset_m)));
+        heights =
+            tsu_json_append(heights, tsu_json_float(scaling.factor * (tsu_series_at(series, place, k) - offset_m)));
     }
-    return json_pack("{ss ss ss so so}", "job", job->id, "mode", tsu_mode_names[job->mode], "id", poi, "time_s", times, "height_m", heights);
+    return json_pack("{ss ss ss so so}", "job", job->id, "mode", tsu_mode_names[job->mode], "id", poi, "time_s", times,
+                     "height_m", heights);
 }
 
 bool tsu_get_series(struct tsu_request *request, struct tsu_error *err) {
@@ -95,8 +58,10 @@ bool tsu_get_series(struct tsu_request *request, struct tsu_error *err) {
     struct scaling scaling;
     char *result = NULL;
     int place;
-    bool ok = tsu_job_read(db, request->params[0], TSU_NO_INPUTS, &job, err) && (job.pois_final || fail_lacking(&job, "series", err)) &&
-              tsu_job_poi(db, job.seq, request->params[1], &place, &result, err) && read_scaling(request, result, &scaling, err) &&
+    bool ok = tsu_job_read(db, request->params[0], TSU_NO_INPUTS, &job, err) &&
+              (job.pois_final || fail_lacking(&job, "series", err)) &&
+              tsu_job_poi(db, job.seq, request->params[1], &place, &result, err) &&
+              read_scaling(request, result, &scaling, err) &&
               tsu_series_open(job_file(db, &job, TSU_SERIES_NAME).text, &series, err) &&
               (place < series.header.n_pois || tsu_fail(err, TSU_IO, "", "the job's stored series lack this point")) &&
               tsu_reply_json(request, describe_series(&job, request->params[1], &series, place, scaling), err);

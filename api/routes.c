@@ -17,6 +17,7 @@ static const struct tsu_route routes[] = {
     {"GET", "/v1/jobs/*/events", tsu_get_job_events, "", TSU_NO_BODY},
     {"GET", "/v1/jobs/*/pois", tsu_get_pois, "", TSU_NO_BODY},
     {"GET", "/v1/jobs/*/pois/*/series", tsu_get_series, "height datum ", TSU_NO_BODY},
+    {"GET", "/v1/jobs/*/zones", tsu_get_zones, "", TSU_NO_BODY},
     {"GET", "/v1/jobs/*/result.nc", tsu_get_result, "", TSU_NO_BODY},
     {"GET", "/v1/grids", tsu_list_grids, "", TSU_NO_BODY},
     {"PUT", "/v1/grids/*", tsu_put_grid, "", TSU_GRID_BODY},
@@ -63,6 +64,7 @@ bool tsu_route_find(struct tsu_request *request, const char *method, const char 
         size_t used = strlen(request->allow);
         snprintf(request->allow + used, sizeof request->allow - used, "%s%s", used ? ", " : "", route->method);
     }
-    if (request->allow[0]) return tsu_fail(err, TSU_WRONG_METHOD, "", "expected one of %s, got %.20s", request->allow, method);
+    if (request->allow[0])
+        return tsu_fail(err, TSU_WRONG_METHOD, "", "expected one of %s, got %.20s", request->allow, method);
     return tsu_fail(err, TSU_NOT_FOUND, "", "there is no route %.200s", path);
 }

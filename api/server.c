@@ -26,10 +26,13 @@ static enum MHD_Result send_reply(struct tsu_request *request, const char *metho
     struct tsu_error *err = &request->err, unheard;
     if (!request->response) {
         request->status = tsu_problem_status(err->code);
-        if (request->status >= 500 && err->code != TSU_UNAVAILABLE) request->api->host.log("%s %.200s: %s", method, path, err->message);
+        if (request->status >= 500 && err->code != TSU_UNAVAILABLE)
+            request->api->host.log("%s %.200s: %s", method, path, err->message);
         if (!tsu_reply_json(request, tsu_problem_write(err), &unheard)) return MHD_NO;
-        if (err->code == TSU_WRONG_METHOD) MHD_add_response_header(request->response, MHD_HTTP_HEADER_ALLOW, request->allow);
-        if (request->status == 429 || request->status == 503) MHD_add_response_header(request->response, MHD_HTTP_HEADER_RETRY_AFTER, "5");
+        if (err->code == TSU_WRONG_METHOD)
+            MHD_add_response_header(request->response, MHD_HTTP_HEADER_ALLOW, request->allow);
+        if (request->status == 429 || request->status == 503)
+            MHD_add_response_header(request->response, MHD_HTTP_HEADER_RETRY_AFTER, "5");
     }
     tsu_body_free(request);
     enum MHD_Result queued = MHD_queue_response(request->connection, request->status, request->response);
@@ -42,7 +45,8 @@ static enum MHD_Result send_reply(struct tsu_request *request, const char *metho
  * body is read and dropped, unless the client waits to be asked for it or it is very large. */
 static bool can_answer_early(const struct tsu_request *request) {
     const char *length = tsu_header(request, MHD_HTTP_HEADER_CONTENT_LENGTH);
-    return tsu_header(request, MHD_HTTP_HEADER_EXPECT) || (length && strtod(length, NULL) > (double)MOST_DISCARDED_BYTES);
+    return tsu_header(request, MHD_HTTP_HEADER_EXPECT) ||
+           (length && strtod(length, NULL) > (double)MOST_DISCARDED_BYTES);
 }
 
 /* Called once with the headers, once for each piece of the body, and once more at its end. */
@@ -60,7 +64,8 @@ static enum MHD_Result on_request(void *api, struct MHD_Connection *connection, 
     }
     if (*size) {
         request->body.size += *size;
-        if (!request->err.code && !tsu_body_add(request, (struct tsu_span){data, *size}, &request->err)) tsu_body_free(request);
+        if (!request->err.code && !tsu_body_add(request, (struct tsu_span){data, *size}, &request->err))
+            tsu_body_free(request);
         *size = 0;
         return request->body.size > request->body.most + MOST_DISCARDED_BYTES ? MHD_NO : MHD_YES;
     }
@@ -68,7 +73,8 @@ static enum MHD_Result on_request(void *api, struct MHD_Connection *connection, 
     return send_reply(request, method, path);
 }
 
-static void on_request_over(void *api, struct MHD_Connection *connection, void **state, enum MHD_RequestTerminationCode how) {
+static void on_request_over(void *api, struct MHD_Connection *connection, void **state,
+                            enum MHD_RequestTerminationCode how) {
     (void)api, (void)connection, (void)how;
     if (*state) tsu_body_free(*state);
     free(*state);
@@ -80,7 +86,8 @@ static size_t leave_escaped(void *unused, struct MHD_Connection *connection, cha
     return strlen(text);
 }
 
-struct tsu_api *tsu_api_new(struct tsu_db *db, struct tsu_api_host host, const struct tsu_api_limits *limits, struct tsu_error *err) {
+struct tsu_api *tsu_api_new(struct tsu_db *db, struct tsu_api_host host, const struct tsu_api_limits *limits,
+                            struct tsu_error *err) {
     struct tsu_api *api = calloc(1, sizeof *api);
     int stop_fd = api && sodium_init() >= 0 ? eventfd(0, EFD_CLOEXEC) : -1;
     if (stop_fd < 0) {
@@ -94,11 +101,12 @@ struct tsu_api *tsu_api_new(struct tsu_db *db, struct tsu_api_host host, const s
 }
 
 bool tsu_api_serve(struct tsu_api *api, int socket_fd, struct tsu_error *err) {
-    api->server = MHD_start_daemon(MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION | MHD_USE_ITC, 0, NULL, NULL, on_request, api,
-                                   MHD_OPTION_LISTEN_SOCKET, socket_fd, MHD_OPTION_NOTIFY_COMPLETED, on_request_over, api,
-                                   MHD_OPTION_UNESCAPE_CALLBACK, leave_escaped, NULL, MHD_OPTION_CONNECTION_LIMIT,
-                                   (unsigned)(api->limits.streams + OTHER_CONNECTIONS), MHD_OPTION_CONNECTION_TIMEOUT,
-                                   (unsigned)IDLE_TIMEOUT_S, MHD_OPTION_THREAD_STACK_SIZE, (size_t)STACK_BYTES, MHD_OPTION_END);
+    api->server = MHD_start_daemon(
+        MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION | MHD_USE_ITC, 0, NULL, NULL, on_request, api,
+        MHD_OPTION_LISTEN_SOCKET, socket_fd, MHD_OPTION_NOTIFY_COMPLETED, on_request_over, api,
+        MHD_OPTION_UNESCAPE_CALLBACK, leave_escaped, NULL, MHD_OPTION_CONNECTION_LIMIT,
+        (unsigned)(api->limits.streams + OTHER_CONNECTIONS), MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_TIMEOUT_S,
+        MHD_OPTION_THREAD_STACK_SIZE, (size_t)STACK_BYTES, MHD_OPTION_END);
     return api->server || tsu_fail(err, TSU_IO, "", "cannot start the HTTP server");
 }
 

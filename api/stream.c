@@ -32,11 +32,13 @@ static ssize_t read_stream(void *stream, uint64_t position, char *buffer, size_t
         struct tsu_error err;
         rewind(s->out);
         s->sent = 0;
-        if (!tsu_events_read(s->api->db, &s->cursor, put_event, s, &err) || !flush(s)) return MHD_CONTENT_READER_END_WITH_ERROR;
+        if (!tsu_events_read(s->api->db, &s->cursor, put_event, s, &err) || !flush(s))
+            return MHD_CONTENT_READER_END_WITH_ERROR;
         if (s->size || s->cursor.ended) continue;
         enum tsu_woken woken = tsu_await(s->api, s->connection, &s->listener, KEEP_ALIVE_S);
         if (woken == TSU_WOKEN_TO_END) return MHD_CONTENT_READER_END_OF_STREAM;
-        if (woken == TSU_WOKEN_BY_TIME && (fputs(":\n\n", s->out) == EOF || !flush(s))) return MHD_CONTENT_READER_END_WITH_ERROR;
+        if (woken == TSU_WOKEN_BY_TIME && (fputs(":\n\n", s->out) == EOF || !flush(s)))
+            return MHD_CONTENT_READER_END_WITH_ERROR;
     }
     size_t count = s->size - s->sent < room ? s->size - s->sent : room;
     memcpy(buffer, s->text + s->sent, count);
@@ -61,7 +63,9 @@ static bool set_cursor(struct stream *s, const char *last_id, struct tsu_error *
         char *end;
         errno = 0;
         given = strtoll(last_id, &end, 10);
-        if (*end || errno || given < 0) return tsu_fail(err, TSU_MALFORMED, "", "expected the id of an event in Last-Event-ID, got \"%.40s\"", last_id);
+        if (*end || errno || given < 0)
+            return tsu_fail(err, TSU_MALFORMED, "", "expected the id of an event in Last-Event-ID, got \"%.40s\"",
+                            last_id);
     }
     if (!tsu_events_bounds(s->api->db, &latest, &expired, err)) return false;
     bool lost = last_id && *last_id && (given > latest || (!s->cursor.job && given < expired));
@@ -76,11 +80,13 @@ static bool open_stream(struct tsu_request *request, int64_t job, struct tsu_err
     if (!s) return tsu_no_memory(err, "a stream");
     *s = (struct stream){.api = api, .connection = request->connection, .cursor.job = job};
     s->out = open_memstream(&s->text, &s->size);
-    bool ok = (atomic_fetch_add(&api->streams, 1) < api->limits.streams ||
-               tsu_fail(err, TSU_UNAVAILABLE, "", "the limit of %d open streams has been reached", api->limits.streams)) &&
-              (s->out || tsu_no_memory(err, "a stream")) && tsu_listen(api->db, job, &s->listener, err) &&
-              set_cursor(s, tsu_header(request, "Last-Event-ID"), err) &&
-              tsu_reply(request, MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, 1 << 14, read_stream, s, free_stream), "text/event-stream", err);
+    bool ok =
+        (atomic_fetch_add(&api->streams, 1) < api->limits.streams ||
+         tsu_fail(err, TSU_UNAVAILABLE, "", "the limit of %d open streams has been reached", api->limits.streams)) &&
+        (s->out || tsu_no_memory(err, "a stream")) && tsu_listen(api->db, job, &s->listener, err) &&
+        set_cursor(s, tsu_header(request, "Last-Event-ID"), err) &&
+        tsu_reply(request, MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, 1 << 14, read_stream, s, free_stream),
+                  "text/event-stream", err);
     if (!ok) free_stream(s);
     return ok;
 }
@@ -89,7 +95,8 @@ bool tsu_get_events(struct tsu_request *request, struct tsu_error *err) { return
 
 bool tsu_get_job_events(struct tsu_request *request, struct tsu_error *err) {
     struct tsu_job job;
-    bool ok = tsu_job_read(request->api->db, request->params[0], TSU_NO_INPUTS, &job, err) && open_stream(request, job.seq, err);
+    bool ok = tsu_job_read(request->api->db, request->params[0], TSU_NO_INPUTS, &job, err) &&
+              open_stream(request, job.seq, err);
     tsu_job_free(&job);
     return ok;
 }

@@ -30,11 +30,6 @@ static void free_draft(struct draft *d) {
     tsu_scenario_free(&d->scenario);
 }
 
-static bool set_name(char **name, const char *text, struct tsu_error *err) {
-    *name = strdup(text);
-    return *name || tsu_no_memory(err, "a name");
-}
-
 static bool read_surface(struct draft *d, struct tsu_span file, struct tsu_error *err) {
     struct tsu_blob *pin = &d->submission.pins[TSU_PIN_SURFACE];
     d->uploaded = tsu_db_temporary_path(d->api->db);
@@ -44,24 +39,27 @@ static bool read_surface(struct draft *d, struct tsu_span file, struct tsu_error
     tsu_hash(file, pin->hash);
     pin->new_path = d->uploaded.text;
     d->scenario.source.kind = TSU_SURFACE;
-    return set_name(&d->scenario.source.surface, UPLOADED_SURFACE, err);
+    return tsu_set_text(&d->scenario.source.surface, UPLOADED_SURFACE, err);
 }
 
 static bool read_source(struct draft *d, const struct tsu_part *part, struct tsu_error *err) {
     struct tsu_source *source = &d->scenario.source;
     if (!part->given)
-        return source->kind || tsu_fail(err, TSU_INVALID, "/source", "a source is required: faults, an earthquake, a surface, or a file");
+        return source->kind || tsu_fail(err, TSU_INVALID, "/source",
+                                        "a source is required: faults, an earthquake, a surface, or a file");
     if (source->kind) return tsu_fail(err, TSU_INVALID, "/source", "a source came both in the scenario and as a file");
     struct tsu_span file = tsu_part_span(part);
-    return tsu_grid_format_of(file) ? read_surface(d, file, err) : tsu_source_file_read(file, d->api->limits.job->faults, source, &d->warnings, err);
+    return tsu_grid_format_of(file) ? read_surface(d, file, err)
+                                    : tsu_source_file_read(file, d->api->limits.job->faults, source, &d->warnings, err);
 }
 
 static bool read_pois(struct draft *d, const struct tsu_part *part, struct tsu_error *err) {
     struct tsu_scenario *scenario = &d->scenario;
     bool in_scenario = scenario->pois.items || scenario->poi_set;
-    if (!part->given) return in_scenario || set_name(&scenario->poi_set, TSU_DEFAULT_POIS, err);
+    if (!part->given) return in_scenario || tsu_set_text(&scenario->poi_set, TSU_DEFAULT_POIS, err);
     if (in_scenario) return tsu_fail(err, TSU_INVALID, "/pois", "points came both in the scenario and as a file");
-    return tsu_poi_file_read(tsu_part_span(part), d->api->limits.job->points, &scenario->pois, err) || tsu_fail_below(err, "/pois");
+    return tsu_poi_file_read(tsu_part_span(part), d->api->limits.job->points, &scenario->pois, err) ||
+           tsu_fail_below(err, "/pois");
 }
 
 static bool read_body(struct draft *d, const struct tsu_body *body, struct tsu_error *err) {
@@ -73,7 +71,7 @@ static bool read_body(struct draft *d, const struct tsu_body *body, struct tsu_e
         if (!ok) return false;
     }
     return read_pois(d, &body->parts[TSU_POIS_PART], err) && read_source(d, &body->parts[TSU_SOURCE_PART], err) &&
-           (d->scenario.grid || set_name(&d->scenario.grid, TSU_DEFAULT_GRID, err));
+           (d->scenario.grid || tsu_set_text(&d->scenario.grid, TSU_DEFAULT_GRID, err));
 }
 
 /* What a scenario names and the daemon lacks is a fault of that field. */
@@ -83,7 +81,8 @@ static bool blame(const char *pointer, struct tsu_error *err) {
     return tsu_fail_below(err, "%s", pointer);
 }
 
-static bool open_grid(struct draft *d, enum tsu_pin role, const char *name, const char *pointer, struct tsu_grid_file *file, struct tsu_error *err) {
+static bool open_grid(struct draft *d, enum tsu_pin role, const char *name, const char *pointer,
+                      struct tsu_grid_file *file, struct tsu_error *err) {
     struct tsu_blob *pin = &d->submission.pins[role];
     if (pin->new_path) return tsu_grid_file_open(pin->new_path, file, err);
     return (tsu_catalog_get(d->api->db, TSU_GRID_KIND, name, pin->hash, NULL, err) || blame(pointer, err)) &&
@@ -94,7 +93,8 @@ static bool count_pois(struct draft *d, struct tsu_error *err) {
     d->submission.n_pois = d->scenario.pois.count;
     if (!d->scenario.poi_set) return true;
     char *text;
-    if (!tsu_catalog_get(d->api->db, TSU_POI_SET_KIND, d->scenario.poi_set, d->submission.pins[TSU_PIN_POIS].hash, &text, err))
+    if (!tsu_catalog_get(d->api->db, TSU_POI_SET_KIND, d->scenario.poi_set, d->submission.pins[TSU_PIN_POIS].hash,
+                         &text, err))
         return blame("/pois", err);
     json_t *info = json_loads(text, 0, NULL);
     bool ok = json_unpack(info, "{si}", "count", &d->submission.n_pois) == 0 || tsu_no_memory(err, "a point set");
@@ -106,42 +106,55 @@ static bool count_pois(struct draft *d, struct tsu_error *err) {
 static bool find_named(struct draft *d, struct tsu_error *err) {
     const struct tsu_scenario *scenario = &d->scenario;
     struct tsu_job earlier = {0};
-    bool ok = !scenario->supersedes || tsu_job_read(d->api->db, scenario->supersedes, TSU_NO_INPUTS, &earlier, err) || blame("/supersedes", err);
+    bool ok = !scenario->supersedes || tsu_job_read(d->api->db, scenario->supersedes, TSU_NO_INPUTS, &earlier, err) ||
+              blame("/supersedes", err);
     tsu_job_free(&earlier);
     return ok && open_grid(d, TSU_PIN_GRID, scenario->grid, "/grid", &d->grid, err) && count_pois(d, err) &&
-           (!scenario->source.surface || open_grid(d, TSU_PIN_SURFACE, scenario->source.surface, "/source/surface", &d->surface, err));
+           (!scenario->source.surface ||
+            open_grid(d, TSU_PIN_SURFACE, scenario->source.surface, "/source/surface", &d->surface, err));
 }
 
 static bool plan_and_admit(struct draft *d, struct tsu_error *err) {
     struct tsu_scenario *scenario = &d->scenario;
     struct tsu_submission *s = &d->submission;
     struct tsu_plan plan;
-    if (!tsu_plan_make(scenario, &d->grid.grid, scenario->source.surface ? &d->surface.grid : NULL, s->n_pois, &plan, &d->warnings, err) ||
+    if (!tsu_plan_make(scenario, &d->grid.grid, scenario->source.surface ? &d->surface.grid : NULL, s->n_pois, &plan,
+                       &d->warnings, err) ||
         !tsu_plan_check(&plan, s->n_pois, d->api->limits.job, err))
         return false;
-    s->needs = (struct tsu_needs){.backend = scenario->resources.backend, .partitions = scenario->resources.partitions,
+    s->needs = (struct tsu_needs){.backend = scenario->resources.backend,
+                                  .partitions = scenario->resources.partitions,
                                   .memory_bytes = plan.memory_bytes};
     snprintf(s->needs.pool, sizeof s->needs.pool, "%s", scenario->resources.pool ? scenario->resources.pool : "");
-    if (!d->api->host.admit(d->api->host.context, &s->needs, err) || !tsu_db_check_room(d->api->db, plan.output_bytes, err)) return false;
+    if (!d->api->host.admit(d->api->host.context, &s->needs, err) ||
+        !tsu_db_check_room(d->api->db, plan.output_bytes, err))
+        return false;
 
     tsu_plan_fill_defaults(&plan, scenario);
     s->settings = d->job.settings = tsu_json_dump(tsu_settings_write(scenario));
     s->source = d->job.source = tsu_json_dump(tsu_source_write(&scenario->source));
-    s->pois = d->job.pois = tsu_json_dump(scenario->poi_set ? json_string(scenario->poi_set) : tsu_pois_write(&scenario->pois));
+    s->pois = d->job.pois =
+        tsu_json_dump(scenario->poi_set ? json_string(scenario->poi_set) : tsu_pois_write(&scenario->pois));
     s->model = d->job.model = tsu_json_dump(tsu_model_write(&plan, scenario));
     s->warnings = d->job.warnings = tsu_json_dump(tsu_warnings_write(&d->warnings));
     return (s->settings && s->source && s->pois && s->model && s->warnings) || tsu_no_memory(err, "the job");
 }
 
 /* Answers a dry run itself; otherwise sets id. */
-static bool submit(struct tsu_request *request, const char *key, const char *hash, bool dry_run, char id[TSU_ID_SIZE], struct tsu_error *err) {
+static bool submit(struct tsu_request *request, const char *key, const char *hash, bool dry_run, char id[TSU_ID_SIZE],
+                   struct tsu_error *err) {
     struct tsu_api *api = request->api;
-    struct draft d = {.api = api, .scenario = tsu_scenario_blank(), .job = {.created_at = NAN, .started_at = NAN, .finished_at = NAN}};
-    d.submission = (struct tsu_submission){.scenario = &d.scenario, .idempotency_key = key, .request_hash = key ? hash : NULL,
+    struct draft d = {.api = api,
+                      .scenario = tsu_scenario_blank(),
+                      .job = {.created_at = NAN, .started_at = NAN, .finished_at = NAN}};
+    d.submission = (struct tsu_submission){.scenario = &d.scenario,
+                                           .idempotency_key = key,
+                                           .request_hash = key ? hash : NULL,
                                            .most_queued = api->limits.queued_jobs};
     bool repeated = false;
     bool ok = read_body(&d, &request->body, err) && find_named(&d, err) && plan_and_admit(&d, err) &&
-              (dry_run ? tsu_reply_text(request, tsu_job_text(&d.job), err) : tsu_queue_submit(api->db, &d.submission, id, &repeated, err));
+              (dry_run ? tsu_reply_text(request, tsu_job_text(&d.job), err)
+                       : tsu_queue_submit(api->db, &d.submission, id, &repeated, err));
     if (ok && !dry_run && !repeated) {
         api->host.wake(api->host.context);
         request->status = MHD_HTTP_CREATED;
@@ -154,11 +167,13 @@ bool tsu_post_job(struct tsu_request *request, struct tsu_error *err) {
     static const char *const flags[] = {"false", "true", NULL};
     double wait_s;
     int dry_run = false;
-    if (!tsu_query_wait(request, &wait_s, err) || !tsu_query_choice(request, "dry_run", flags, &dry_run, err)) return false;
+    if (!tsu_query_wait(request, &wait_s, err) || !tsu_query_choice(request, "dry_run", flags, &dry_run, err))
+        return false;
     const char *key = dry_run ? NULL : tsu_header(request, "Idempotency-Key");
     char id[TSU_ID_SIZE] = "", hash[TSU_HASH_SIZE] = "";
     if (key) {
-        if (!*key || strlen(key) > 255) return tsu_fail(err, TSU_MALFORMED, "", "expected an Idempotency-Key of 1 to 255 bytes");
+        if (!*key || strlen(key) > 255)
+            return tsu_fail(err, TSU_MALFORMED, "", "expected an Idempotency-Key of 1 to 255 bytes");
         tsu_body_hash_parts(&request->body, hash);
         if (!tsu_queue_find_key(request->api->db, key, hash, id, err)) return false;
     }

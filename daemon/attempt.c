@@ -13,8 +13,9 @@
 static bool write_folder(const char *folder, const struct tsu_job *job, struct tsu_error *err) {
     if (mkdir(folder, 0777) != 0) return tsu_fail_errno(err, "make the job's folder");
     char *text = tsu_json_splice(tsu_json_splice(strdup(job->settings), "source", job->source), "pois", job->pois);
-    bool ok = text ? tsu_file_write(tsu_path_in(folder, "scenario.json").text, (struct tsu_span){text, strlen(text)}, err)
-                   : tsu_no_memory(err, "the scenario");
+    bool ok =
+        text ? tsu_file_write(tsu_path_in(folder, "scenario.json").text, (struct tsu_span){text, strlen(text)}, err)
+             : tsu_no_memory(err, "the scenario");
     free(text);
     return ok;
 }
@@ -26,19 +27,26 @@ json_t *tsu_attempt_begin(struct tsu_db *db, const struct tsu_job *job, json_t *
     struct tsu_db_path folder = tsu_db_attempt_path(db, job->id, job->attempts);
     json_t *task = json_pack("{ss ss so}", "task", "forecast", "folder", folder.text, "devices", devices);
     for (int role = 0; role < TSU_PINS; role++)
-        if (job->pins[role][0]) task = tsu_json_set(task, tsu_pin_names[role], json_string(tsu_db_blob_path(db, job->pins[role]).text));
+        if (job->pins[role][0])
+            task = tsu_json_set(task, tsu_pin_names[role], json_string(tsu_db_blob_path(db, job->pins[role]).text));
     if (task ? write_folder(folder.text, job, err) : tsu_no_memory(err, "a task")) return task;
     json_decref(task);
     return NULL;
 }
 
-static bool fail_garbled(struct tsu_error *err) { return tsu_fail(err, TSU_DEVICE, "", "the worker sent a garbled message"); }
+static bool fail_garbled(struct tsu_error *err) {
+    return tsu_fail(err, TSU_DEVICE, "", "the worker sent a garbled message");
+}
 
-static char *dump_member(const json_t *message, const char *key) { return tsu_json_dump(json_incref(json_object_get(message, key))); }
+static char *dump_member(const json_t *message, const char *key) {
+    return tsu_json_dump(json_incref(json_object_get(message, key)));
+}
 
 static bool hear_planned(struct tsu_db *db, struct tsu_attempt *attempt, json_t *message, struct tsu_error *err) {
-    char *settings = dump_member(message, "settings"), *model = dump_member(message, "model"), *warnings = dump_member(message, "warnings");
-    bool ok = settings && model && warnings ? tsu_queue_set_run(db, attempt->seq, settings, model, warnings, err) : fail_garbled(err);
+    char *settings = dump_member(message, "settings"), *model = dump_member(message, "model"),
+         *warnings = dump_member(message, "warnings");
+    bool ok = settings && model && warnings ? tsu_queue_set_run(db, attempt->seq, settings, model, warnings, err)
+                                            : fail_garbled(err);
     free(settings);
     free(model);
     free(warnings);
@@ -47,7 +55,8 @@ static bool hear_planned(struct tsu_db *db, struct tsu_attempt *attempt, json_t 
 
 static bool hear_progress(struct tsu_db *db, struct tsu_attempt *attempt, json_t *message, struct tsu_error *err) {
     double share, model_time_s;
-    if (json_unpack(message, "{sF sF}", "progress", &share, "model_time_s", &model_time_s) != 0) return fail_garbled(err);
+    if (json_unpack(message, "{sF sF}", "progress", &share, "model_time_s", &model_time_s) != 0)
+        return fail_garbled(err);
     return tsu_progress_set(db, attempt->seq, share, model_time_s, err);
 }
 
@@ -57,7 +66,9 @@ static bool hear_pois(struct tsu_db *db, struct tsu_attempt *attempt, json_t *me
     struct tsu_poi_update *updates = calloc(count + 1, sizeof *updates);
     bool ok = updates || tsu_no_memory(err, "point results"), final = json_is_true(json_object_get(message, "final"));
     for (size_t k = 0; ok && k < count; k++)
-        ok = json_unpack(json_array_get(list, k), "[i s s]", &updates[k].place, &updates[k].id, &updates[k].result) == 0 || fail_garbled(err);
+        ok = json_unpack(json_array_get(list, k), "[i s s]", &updates[k].place, &updates[k].id, &updates[k].result) ==
+                 0 ||
+             fail_garbled(err);
     ok = ok && tsu_queue_add_pois(db, attempt->seq, updates, (int)count, final, err);
     free(updates);
     return ok;
@@ -77,7 +88,8 @@ bool tsu_attempt_hear(struct tsu_db *db, struct tsu_attempt *attempt, json_t *me
         bool (*hear)(struct tsu_db *, struct tsu_attempt *, json_t *, struct tsu_error *);
     } reports[] = {{"planned", hear_planned}, {"progress", hear_progress}, {"pois", hear_pois}};
     for (size_t k = 0; k < TSU_COUNT(reports); k++)
-        if (tsu_message_is(message, reports[k].type)) return attempt->failed || reports[k].hear(db, attempt, message, err);
+        if (tsu_message_is(message, reports[k].type))
+            return attempt->failed || reports[k].hear(db, attempt, message, err);
     if (tsu_message_is(message, "failed")) {
         struct tsu_error why;
         tsu_problem_read(json_object_get(message, "problem"), &why);
@@ -99,7 +111,8 @@ bool tsu_attempt_settle(struct tsu_db *db, struct tsu_attempt *attempt, struct t
 
     struct tsu_job job;
     bool found = tsu_job_read(db, attempt->id, TSU_NO_INPUTS, &job, err);
-    if (found ? !job.pois_final : err->code == TSU_NOT_FOUND) tsu_db_remove(tsu_db_attempt_path(db, attempt->id, attempt->number).text);
+    if (found ? !job.pois_final : err->code == TSU_NOT_FOUND)
+        tsu_db_remove(tsu_db_attempt_path(db, attempt->id, attempt->number).text);
     tsu_job_free(&job);
     tsu_attempt_free(attempt);
     return true;

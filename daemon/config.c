@@ -18,7 +18,8 @@ static const char USAGE[] = "usage: tsunamid [--listen HOST:PORT] [--state-dir D
                             "  --help, --version\n";
 
 static struct tsu_path default_state_dir(void) {
-    static const char *const places[][2] = {{"STATE_DIRECTORY", ""}, {"XDG_STATE_HOME", "tsunamid"}, {"HOME", ".local/state/tsunamid"}};
+    static const char *const places[][2] = {
+        {"STATE_DIRECTORY", ""}, {"XDG_STATE_HOME", "tsunamid"}, {"HOME", ".local/state/tsunamid"}};
     for (size_t k = 0; k < TSU_COUNT(places); k++) {
         const char *folder = getenv(places[k][0]);
         if (folder && *folder) return tsu_path_in(folder, places[k][1]);
@@ -27,8 +28,11 @@ static struct tsu_path default_state_dir(void) {
 }
 
 void tsu_config_read(int argc, char **argv, struct tsu_config *config) {
-    static const struct option options[] = {{"listen", required_argument, NULL, 'l'}, {"state-dir", required_argument, NULL, 's'},
-                                            {"help", no_argument, NULL, 'h'}, {"version", no_argument, NULL, 'v'}, {0}};
+    static const struct option options[] = {{"listen", required_argument, NULL, 'l'},
+                                            {"state-dir", required_argument, NULL, 's'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {"version", no_argument, NULL, 'v'},
+                                            {0}};
     *config = (struct tsu_config){.listen = "127.0.0.1:8642", .state_dir = default_state_dir()};
     int option;
     while ((option = getopt_long(argc, argv, "h", options, NULL)) != -1 && option != '?') {
@@ -45,7 +49,8 @@ void tsu_config_read(int argc, char **argv, struct tsu_config *config) {
 }
 
 static bool is_loopback(const struct sockaddr *address) {
-    if (address->sa_family == AF_INET) return ntohl(((const struct sockaddr_in *)address)->sin_addr.s_addr) >> 24 == 127;
+    if (address->sa_family == AF_INET)
+        return ntohl(((const struct sockaddr_in *)address)->sin_addr.s_addr) >> 24 == 127;
     return address->sa_family == AF_INET6 && IN6_IS_ADDR_LOOPBACK(&((const struct sockaddr_in6 *)address)->sin6_addr);
 }
 
@@ -59,7 +64,9 @@ static struct addrinfo *resolve(const char *address, struct tsu_error *err) {
     char host[256];
     int bracket = address[0] == '[' && colon[-1] == ']';
     snprintf(host, sizeof host, "%.*s", (int)(colon - address) - 2 * bracket, address + bracket);
-    struct addrinfo *found = NULL, wanted = {.ai_family = bracket ? AF_INET6 : AF_INET, .ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
+    struct addrinfo *found = NULL, wanted = {.ai_family = bracket ? AF_INET6 : AF_INET,
+                                             .ai_socktype = SOCK_STREAM,
+                                             .ai_flags = AI_NUMERICSERV};
     int status = getaddrinfo(host, colon + 1, &wanted, &found);
     if (status != 0) tsu_error_set(err, TSU_INVALID, "", "cannot listen on %s: %s", address, gai_strerror(status));
     return status == 0 ? found : NULL;
@@ -70,7 +77,8 @@ static bool describe_socket(int fd, char *text, size_t size) {
     socklen_t length = sizeof address;
     char host[64], port[8];
     if (getsockname(fd, (struct sockaddr *)&address, &length) != 0 ||
-        getnameinfo((struct sockaddr *)&address, length, host, sizeof host, port, sizeof port, NI_NUMERICHOST | NI_NUMERICSERV) != 0)
+        getnameinfo((struct sockaddr *)&address, length, host, sizeof host, port, sizeof port,
+                    NI_NUMERICHOST | NI_NUMERICSERV) != 0)
         return false;
     snprintf(text, size, address.ss_family == AF_INET6 ? "[%s]:%s" : "%s:%s", host, port);
     return true;
@@ -82,10 +90,12 @@ int tsu_listen_on(const char *address, char *bound, size_t size, struct tsu_erro
     char doing[300];
     snprintf(doing, sizeof doing, "listen on %s", address);
     int fd = socket(found->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0), yes = 1;
-    bool ok = is_loopback(found->ai_addr) ||
-              tsu_fail(err, TSU_FORBIDDEN, "", "cannot %s: with no access tokens, only loopback addresses are served", doing);
+    bool ok =
+        is_loopback(found->ai_addr) ||
+        tsu_fail(err, TSU_FORBIDDEN, "", "cannot %s: with no access tokens, only loopback addresses are served", doing);
     ok = ok && ((fd >= 0 && setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes) == 0 &&
-                 bind(fd, found->ai_addr, found->ai_addrlen) == 0 && listen(fd, SOMAXCONN) == 0 && describe_socket(fd, bound, size)) ||
+                 bind(fd, found->ai_addr, found->ai_addrlen) == 0 && listen(fd, SOMAXCONN) == 0 &&
+                 describe_socket(fd, bound, size)) ||
                 tsu_fail_errno(err, doing));
     freeaddrinfo(found);
     if (!ok && fd >= 0) close(fd);

@@ -21,7 +21,8 @@ static sigset_t prepare_process(void) {
     signal(SIGXFSZ, SIG_IGN); /* a file over its limit is then a failed write */
     signal(SIGCHLD, SIG_DFL);
     struct rlimit files; /* a stream takes two */
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0) setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
     /* Workers share the cores, so a thread with nothing to do should soon sleep. */
     setenv("GOMP_SPINCOUNT", "3000", 0);
     json_object_seed(0);
@@ -38,7 +39,8 @@ int main(int argc, char **argv) {
     int socket_fd = tsu_listen_on(config.listen, address, sizeof address, &err);
     struct tsu_db *db = socket_fd < 0 ? NULL : tsu_db_open(config.state_dir.text, &err);
     struct tsu_scheduler *scheduler = db ? tsu_scheduler_start(db, &err) : NULL;
-    struct tsu_api *api = scheduler ? tsu_api_new(db, tsu_scheduler_host(scheduler), &tsu_default_api_limits, &err) : NULL;
+    struct tsu_api *api =
+        scheduler ? tsu_api_new(db, tsu_scheduler_host(scheduler), &tsu_default_api_limits, &err) : NULL;
     bool ok = api && tsu_bundled_install(api, &err) && tsu_api_serve(api, socket_fd, &err);
     if (ok) {
         tsu_log("listening on http://%s, with its state in %s", address, config.state_dir.text);

@@ -28,16 +28,17 @@ struct tsu_card {
 };
 
 /* Deals so many slots to each device in turn. The caller frees pool->slots. */
-bool tsu_pool_deal(struct tsu_pool *pool, const struct tsu_card *cards, int n_cards, int slots_each, struct tsu_error *err);
+bool tsu_pool_deal(struct tsu_pool *pool, const struct tsu_card *cards, int n_cards, int slots_each,
+                   struct tsu_error *err);
 
 /* The pool for a job and how many slots it takes there, whatever is running now. Fails if it can never run. */
 bool tsu_pools_fit(const struct tsu_pool *pools, int n_pools, const struct tsu_needs *needs, int *pool, int *partitions,
                    struct tsu_error *err);
 
 struct tsu_choice {
-    int job; /* its place in the queue */
+    int job;                                          /* its place in the queue */
     int pool, partitions, slots[TSU_MOST_PARTITIONS]; /* the first slot's worker runs it */
-    bool impossible; /* it is to be failed instead, for this reason: */
+    bool impossible;                                  /* it is to be failed instead, for this reason: */
     struct tsu_error why;
 };
 

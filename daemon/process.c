@@ -57,7 +57,8 @@ bool tsu_process_start(struct tsu_process *process, struct tsu_error *err) {
 bool tsu_process_send(struct tsu_process *process, json_t *message) {
     char *line = tsu_json_dump(message);
     struct tsu_error gone;
-    bool ok = line && tsu_write_all(process->to, line, strlen(line), &gone) && tsu_write_all(process->to, "\n", 1, &gone);
+    bool ok =
+        line && tsu_write_all(process->to, line, strlen(line), &gone) && tsu_write_all(process->to, "\n", 1, &gone);
     free(line);
     return ok;
 }
@@ -98,10 +99,12 @@ void tsu_process_end(struct tsu_process *process, struct tsu_error *how) {
     for (int ms = 0; ms < LEAVING_MS && (reaped = waitpid(process->pid, &status, WNOHANG)) == 0; ms++) usleep(1000);
     if (reaped == 0) {
         kill(process->pid, SIGKILL);
-        while (waitpid(process->pid, &status, 0) < 0 && errno == EINTR) {}
+        while (waitpid(process->pid, &status, 0) < 0 && errno == EINTR) {
+        }
     }
     if (WIFSIGNALED(status))
-        tsu_error_set(how, TSU_DEVICE, "", "the worker was ended by signal %d (%s)", WTERMSIG(status), sigdescr_np(WTERMSIG(status)));
+        tsu_error_set(how, TSU_DEVICE, "", "the worker was ended by signal %d (%s)", WTERMSIG(status),
+                      sigdescr_np(WTERMSIG(status)));
     else
         tsu_error_set(how, TSU_DEVICE, "", "the worker exited with status %d", WEXITSTATUS(status));
     close(process->from);

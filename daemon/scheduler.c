@@ -24,7 +24,7 @@ static const double RESTART_PAUSE_S = 2;
 struct worker {
     struct tsu_process process;
     struct tsu_attempt attempt;
-    bool opened;       /* it has said that it is ready */
+    bool opened; /* it has said that it is ready */
     double restart_at_s, kill_at_s;
     char holder[TSU_ID_SIZE]; /* of its slot */
 };
@@ -81,8 +81,9 @@ static void start_worker(struct tsu_scheduler *s, int k) {
     if (!tsu_process_start(&w->process, &err)) {
         tsu_log("%s", err.message);
         w->restart_at_s = tsu_now_s() + RESTART_PAUSE_S;
-    } else if (!tsu_process_send(&w->process, json_pack("{ss ss si sf}", "task", "open", "backend", tsu_backend_names[s->pool.backend],
-                                                        "device", slot->device, "keep_bytes", slot->keep_bytes))) {
+    } else if (!tsu_process_send(&w->process, json_pack("{ss ss si sf}", "task", "open", "backend",
+                                                        tsu_backend_names[s->pool.backend], "device", slot->device,
+                                                        "keep_bytes", slot->keep_bytes))) {
         end_worker(s, k);
     }
 }
@@ -141,14 +142,18 @@ static void tend(struct tsu_scheduler *s, int k, bool woken) {
     if (!w->process.pid && tsu_now_s() >= w->restart_at_s) start_worker(s, k);
 }
 
-static char *describe_placement(const struct tsu_pool *pool, const struct tsu_choice *choice, enum tsu_precision precision) {
+static char *describe_placement(const struct tsu_pool *pool, const struct tsu_choice *choice,
+                                enum tsu_precision precision) {
     json_t *devices = json_array();
-    for (int k = 0; k < choice->partitions; k++) devices = tsu_json_append(devices, device_name(pool, choice->slots[k]));
-    return tsu_json_dump(json_pack("{ss ss ss si so}", "pool", pool->name, "backend", tsu_backend_names[pool->backend], "precision",
-                                   tsu_precision_names[precision], "partitions", choice->partitions, "devices", devices));
+    for (int k = 0; k < choice->partitions; k++)
+        devices = tsu_json_append(devices, device_name(pool, choice->slots[k]));
+    return tsu_json_dump(json_pack("{ss ss ss si so}", "pool", pool->name, "backend", tsu_backend_names[pool->backend],
+                                   "precision", tsu_precision_names[precision], "partitions", choice->partitions,
+                                   "devices", devices));
 }
 
-static bool launch(struct tsu_scheduler *s, const struct tsu_waiting *waiting, const struct tsu_choice *choice, struct tsu_error *err) {
+static bool launch(struct tsu_scheduler *s, const struct tsu_waiting *waiting, const struct tsu_choice *choice,
+                   struct tsu_error *err) {
     char *placement = describe_placement(&s->pool, choice, waiting->precision);
     struct tsu_job job;
     bool ok = placement ? tsu_queue_start(s->db, waiting->id, placement, &job, err) : tsu_no_memory(err, "a placement");
@@ -172,7 +177,8 @@ static bool launch(struct tsu_scheduler *s, const struct tsu_waiting *waiting, c
 }
 
 /* The machine can have changed since the job was accepted. */
-static bool refuse(struct tsu_scheduler *s, const struct tsu_waiting *waiting, const struct tsu_error *why, struct tsu_error *err) {
+static bool refuse(struct tsu_scheduler *s, const struct tsu_waiting *waiting, const struct tsu_error *why,
+                   struct tsu_error *err) {
     char *problem = tsu_json_dump(tsu_problem_write(why));
     bool ok = problem ? tsu_queue_finish(s->db, waiting->seq, NULL, problem, err) : tsu_no_memory(err, "a problem");
     free(problem);
@@ -202,8 +208,10 @@ static void *schedule(void *scheduler) {
     int n = s->pool.n_slots;
     for (bool woken = false; !atomic_load(&s->stopping);) {
         for (int k = 0; k < n; k++) tend(s, k, woken);
-        while (dispatch_one(s)) {}
-        for (int k = 0; k < n; k++) s->waits[k] = (struct pollfd){s->workers[k].process.pid ? s->workers[k].process.from : -1, POLLIN, 0};
+        while (dispatch_one(s)) {
+        }
+        for (int k = 0; k < n; k++)
+            s->waits[k] = (struct pollfd){s->workers[k].process.pid ? s->workers[k].process.from : -1, POLLIN, 0};
         s->waits[n] = (struct pollfd){s->wake_fd, POLLIN, 0};
         if (poll(s->waits, (nfds_t)n + 1, TICK_MS) < 0) continue;
         eventfd_t times;
@@ -225,8 +233,10 @@ static bool make_pool(struct tsu_scheduler *s, struct tsu_error *err) {
 
     struct tsu_card *cards = calloc(count + 1, sizeof *cards);
     if (!cards) return tsu_no_memory(err, "the devices");
-    json_array_foreach(s->devices, k, device) json_unpack(device, "{si sF}", "index", &cards[k].index, "memory_bytes", &cards[k].memory_bytes);
-    s->pool = on_cards ? (struct tsu_pool){.name = "gpu", .backend = TSU_CUDA} : (struct tsu_pool){.name = "cpu", .backend = TSU_CPU};
+    json_array_foreach(s->devices, k, device)
+        json_unpack(device, "{si sF}", "index", &cards[k].index, "memory_bytes", &cards[k].memory_bytes);
+    s->pool = on_cards ? (struct tsu_pool){.name = "gpu", .backend = TSU_CUDA}
+                       : (struct tsu_pool){.name = "cpu", .backend = TSU_CPU};
     bool ok = tsu_pool_deal(&s->pool, cards, on_cards ? (int)count - 1 : 1, TSU_SLOTS_PER_DEVICE, err);
     free(cards);
     if (!ok) return false;
@@ -266,7 +276,8 @@ void tsu_scheduler_stop(struct tsu_scheduler *s) {
             if (w->attempt.seq && w->attempt.over) tsu_attempt_settle(s->db, &w->attempt, &err);
             tsu_attempt_free(&w->attempt);
         }
-        if (!tsu_queue_requeue_all(s->db, &err)) tsu_log("running jobs will be queued again at the next start: %s", err.message);
+        if (!tsu_queue_requeue_all(s->db, &err))
+            tsu_log("running jobs will be queued again at the next start: %s", err.message);
     }
     if (s->wake_fd >= 0) close(s->wake_fd);
     pthread_mutex_destroy(&s->lock);
@@ -301,15 +312,22 @@ static json_t *list_pools(void *scheduler) {
     pthread_mutex_lock(&s->lock);
     for (int k = 0; k < s->pool.n_slots; k++) {
         const struct tsu_slot *slot = &s->pool.slots[k];
-        slots = tsu_json_append(slots, json_pack("{si so so sb ss?}", "index", k, "device", device_name(&s->pool, k), "memory_bytes",
-                                                 tsu_json_number(slot->budget_bytes), "ready", slot->ready, "job",
-                                                 slot->holder ? s->workers[k].holder : NULL));
+        slots = tsu_json_append(slots, json_pack("{si so so sb ss?}", "index", k, "device", device_name(&s->pool, k),
+                                                 "memory_bytes", tsu_json_number(slot->budget_bytes), "ready",
+                                                 slot->ready, "job", slot->holder ? s->workers[k].holder : NULL));
     }
     pthread_mutex_unlock(&s->lock);
-    return json_pack("[{ss ss so}]", "name", s->pool.name, "backend", tsu_backend_names[s->pool.backend], "virtual_gpus", slots);
+    return json_pack("[{ss ss so}]", "name", s->pool.name, "backend", tsu_backend_names[s->pool.backend],
+                     "virtual_gpus", slots);
 }
 
 struct tsu_api_host tsu_scheduler_host(struct tsu_scheduler *scheduler) {
-    return (struct tsu_api_host){.context = scheduler, .wake = wake, .admit = admit, .is_ready = is_ready, .devices = list_devices,
-                                 .pools = list_pools, .run_task = tsu_process_run, .log = tsu_log};
+    return (struct tsu_api_host){.context = scheduler,
+                                 .wake = wake,
+                                 .admit = admit,
+                                 .is_ready = is_ready,
+                                 .devices = list_devices,
+                                 .pools = list_pools,
+                                 .run_task = tsu_process_run,
+                                 .log = tsu_log};
 }

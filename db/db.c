@@ -5,7 +5,8 @@
 #include <unistd.h>
 
 static bool connect(struct tsu_db *db, struct tsu_sql *sql, int flags, struct tsu_error *err) {
-    if (sqlite3_open_v2(tsu_folder_path(db, "tsunamid.db").text, &sql->handle, flags | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK)
+    if (sqlite3_open_v2(tsu_folder_path(db, "tsunamid.db").text, &sql->handle, flags | SQLITE_OPEN_NOMUTEX, NULL) !=
+        SQLITE_OK)
         return tsu_fail(err, TSU_IO, "", "cannot open the database in %s: %s", db->folder, sqlite3_errmsg(sql->handle));
     sqlite3_busy_timeout(sql->handle, 10000);
     return true;

@@ -35,13 +35,16 @@ void tsu_listeners_wake(struct tsu_db *db, int64_t job) {
     pthread_mutex_unlock(&db->live_lock);
 }
 
-static void mark_changed(struct tsu_db *db, int64_t job) { db->changed_job = !db->changed_job || db->changed_job == job ? job : -1; }
+static void mark_changed(struct tsu_db *db, int64_t job) {
+    db->changed_job = !db->changed_job || db->changed_job == job ? job : -1;
+}
 
 void tsu_event_add(struct tsu_db *db, int64_t job, const char *kind, const char *members) {
-    tsu_sql_run(&db->writer,
-                "INSERT INTO events SELECT ?1, seq, ?3, '{\"job\":\"' || id || '\",\"mode\":\"' || mode || '\"' || ?4 || '}'"
-                " FROM jobs WHERE seq = ?2",
-                "llss", db->next_event++, job, kind, members);
+    tsu_sql_run(
+        &db->writer,
+        "INSERT INTO events SELECT ?1, seq, ?3, '{\"job\":\"' || id || '\",\"mode\":\"' || mode || '\"' || ?4 || '}'"
+        " FROM jobs WHERE seq = ?2",
+        "llss", db->next_event++, job, kind, members);
     mark_changed(db, job);
 }
 
@@ -51,8 +54,8 @@ struct progress_text {
 
 static struct progress_text describe(const struct tsu_progress *p) {
     struct progress_text text;
-    snprintf(text.data, sizeof text.data, "{\"job\":\"%s\",\"mode\":\"%s\",\"progress\":%.4g,\"model_time_s\":%.10g}", p->id,
-             tsu_mode_names[p->mode], p->share, p->model_time_s);
+    snprintf(text.data, sizeof text.data, "{\"job\":\"%s\",\"mode\":\"%s\",\"progress\":%.4g,\"model_time_s\":%.10g}",
+             p->id, tsu_mode_names[p->mode], p->share, p->model_time_s);
     return text;
 }
 
@@ -71,7 +74,10 @@ bool tsu_progress_set(struct tsu_db *db, int64_t job, double share, double model
     struct tsu_sql *sql = tsu_write_begin(db); /* which writes nothing, but keeps the ids in order */
     sqlite3_stmt *row = tsu_sql(sql, "SELECT id, mode FROM jobs WHERE seq = ? AND state = 'running'", "l", job);
     if (tsu_sql_row(sql, row)) {
-        struct tsu_progress latest = {.job = job, .event = db->next_event++, .share = share, .model_time_s = model_time_s,
+        struct tsu_progress latest = {.job = job,
+                                      .event = db->next_event++,
+                                      .share = share,
+                                      .model_time_s = model_time_s,
                                       .mode = tsu_sql_name(row, 1, tsu_mode_names)};
         snprintf(latest.id, sizeof latest.id, "%s", tsu_sql_text(row, 0));
         pthread_mutex_lock(&db->live_lock);
@@ -125,20 +131,24 @@ bool tsu_events_read(struct tsu_db *db, struct tsu_event_cursor *cursor,
     struct tsu_progress *live;
     size_t n_live = copy_progress(db, cursor, &live), next_live = 0, bytes = 0;
     struct tsu_sql *sql = tsu_read_begin(db);
-    sqlite3_stmt *row = cursor->job ? tsu_sql(sql, "SELECT id, kind, data FROM events WHERE id > ? AND job = ? ORDER BY id", "ll", cursor->after, cursor->job)
-                                    : tsu_sql(sql, "SELECT id, kind, data FROM events WHERE id > ? ORDER BY id", "l", cursor->after);
+    sqlite3_stmt *row =
+        cursor->job ? tsu_sql(sql, "SELECT id, kind, data FROM events WHERE id > ? AND job = ? ORDER BY id", "ll",
+                              cursor->after, cursor->job)
+                    : tsu_sql(sql, "SELECT id, kind, data FROM events WHERE id > ? ORDER BY id", "l", cursor->after);
     bool more = true;
     while (more && bytes < BATCH_BYTES) {
         more = tsu_sql_row(sql, row);
         int64_t id = more ? sqlite3_column_int64(row, 0) : INT64_MAX;
         for (; !sql->error.code && next_live < n_live && live[next_live].event <= id; next_live++)
-            if (live[next_live].event < id) put(context, cursor->after = live[next_live].event, "progress", describe(&live[next_live]).data);
+            if (live[next_live].event < id)
+                put(context, cursor->after = live[next_live].event, "progress", describe(&live[next_live]).data);
         if (!more) break;
         put(context, cursor->after = id, tsu_sql_text(row, 1), tsu_sql_text(row, 2));
         bytes += (size_t)sqlite3_column_bytes(row, 2);
     }
     cursor->ended = cursor->job && !more &&
-                    !tsu_sql_integer(sql, tsu_sql(sql, "SELECT 1 FROM jobs WHERE seq = ? AND finished_at IS NULL", "l", cursor->job));
+                    !tsu_sql_integer(sql, tsu_sql(sql, "SELECT 1 FROM jobs WHERE seq = ? AND finished_at IS NULL", "l",
+                                                  cursor->job));
     free(live);
     return tsu_read_end(db, err);
 }

@@ -52,8 +52,9 @@ bool tsu_db_check_room(const struct tsu_db *db, double bytes, struct tsu_error *
     struct statvfs disk;
     if (statvfs(db->folder, &disk) != 0) return tsu_fail_errno(err, "measure the free disk space");
     double free_bytes = (double)disk.f_bavail * (double)disk.f_frsize - RESERVE_BYTES;
-    return bytes <= free_bytes || tsu_fail(err, TSU_NO_DISK, "", "this needs up to %.0f MB of disk, and %.0f MB are free",
-                                           bytes / 1e6, free_bytes > 0 ? free_bytes / 1e6 : 0);
+    return bytes <= free_bytes ||
+           tsu_fail(err, TSU_NO_DISK, "", "this needs up to %.0f MB of disk, and %.0f MB are free", bytes / 1e6,
+                    free_bytes > 0 ? free_bytes / 1e6 : 0);
 }
 
 bool tsu_folder_sync(const char *path, struct tsu_error *err) {
@@ -77,7 +78,8 @@ bool tsu_folder_open(struct tsu_db *db, const char *folder, struct tsu_error *er
     char absolute[PATH_MAX], doing[256];
     snprintf(doing, sizeof doing, "use %.200s as the state folder", folder);
     if (!make_folders(folder) || !realpath(folder, absolute)) return tsu_fail_errno(err, doing);
-    if (strlen(absolute) >= sizeof db->folder) return tsu_fail(err, TSU_IO, "", "cannot %s: its path is too long", doing);
+    if (strlen(absolute) >= sizeof db->folder)
+        return tsu_fail(err, TSU_IO, "", "cannot %s: its path is too long", doing);
     memcpy(db->folder, absolute, strlen(absolute) + 1);
     db->folder_lock = open(db->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (db->folder_lock < 0) return tsu_fail_errno(err, doing);
@@ -93,7 +95,8 @@ bool tsu_folder_open(struct tsu_db *db, const char *folder, struct tsu_error *er
     for (size_t k = 0; k < TSU_COUNT(inner); k++) {
         struct tsu_db_path path = tsu_folder_path(db, inner[k]);
         if (fresh && rmdir(path.text) != 0 && errno != ENOENT)
-            return tsu_fail(err, TSU_CONFLICT, "", "cannot %s: it has files in %s/ but no tsunamid.db", doing, inner[k]);
+            return tsu_fail(err, TSU_CONFLICT, "", "cannot %s: it has files in %s/ but no tsunamid.db", doing,
+                            inner[k]);
         if (!make_folders(path.text)) return tsu_fail_errno(err, doing);
     }
     return tsu_folder_sync(db->folder, err);
@@ -103,7 +106,8 @@ bool tsu_folder_open(struct tsu_db *db, const char *folder, struct tsu_error *er
 static void sweep(struct tsu_db *db, struct tsu_sql *sql, const char *inner, const char *query) {
     DIR *folder = opendir(tsu_folder_path(db, inner).text);
     for (const struct dirent *entry; folder && (entry = readdir(folder));) {
-        if (entry->d_name[0] == '.' || tsu_sql_integer(sql, tsu_sql(sql, query, "s", entry->d_name)) || sql->error.code) continue;
+        if (entry->d_name[0] == '.' || tsu_sql_integer(sql, tsu_sql(sql, query, "s", entry->d_name)) || sql->error.code)
+            continue;
         char name[300];
         snprintf(name, sizeof name, "%s/%s", inner, entry->d_name);
         tsu_db_remove(tsu_folder_path(db, name).text);
@@ -116,6 +120,7 @@ bool tsu_folder_sweep(struct tsu_db *db, struct tsu_error *err) {
     struct tsu_sql *sql = tsu_read_begin(db);
     sweep(db, sql, "tmp", "SELECT 1 WHERE ? IS NULL");
     sweep(db, sql, "blobs", "SELECT 1 FROM blobs WHERE hash = ?");
-    sweep(db, sql, "jobs", "SELECT 1 FROM jobs WHERE id = substr(?1, 1, 16) AND id || '-' || attempts = ?1 AND pois_final");
+    sweep(db, sql, "jobs",
+          "SELECT 1 FROM jobs WHERE id = substr(?1, 1, 16) AND id || '-' || attempts = ?1 AND pois_final");
     return tsu_read_end(db, err);
 }

@@ -11,7 +11,8 @@ const char *const tsu_pin_names[] = {"grid", "surface", "pois", NULL};
 /* Parameter 1 is the most bytes of an input. */
 #define SELECT_JOBS                                                                                                    \
     "SELECT seq, id, (SELECT later.id FROM jobs later WHERE later.supersedes = jobs.id ORDER BY later.seq DESC),"      \
-    " state, attempts, pois_final, mode, progress, created_at, started_at, finished_at, ifnull(run_settings, settings),"     \
+    " state, attempts, pois_final, mode, progress, created_at, started_at, finished_at, ifnull(run_settings, "         \
+    "settings),"                                                                                                       \
     " iif(source_bytes <= ?1, source, NULL), iif(pois_bytes <= ?1, pois, NULL), ifnull(run_model, model),"             \
     " placement, timing, error, warnings, run_warnings FROM jobs CROSS JOIN inputs ON job = seq "
 #define FILTERED "(?2 IS NULL OR state = ?2) AND (?3 IS NULL OR mode = ?3) AND seq < ?5 ORDER BY seq DESC"
@@ -44,7 +45,8 @@ static void read_row(struct tsu_db *db, struct tsu_sql *sql, sqlite3_stmt *row, 
     for (size_t k = 0; k < TSU_COUNT(texts); k++, column++) *texts[k] = tsu_sql_copy(sql, row, column);
     if (job->state == TSU_RUNNING) job->progress = tsu_progress_of(db, job->seq, job->pois_final);
 
-    for (sqlite3_stmt *pin = tsu_sql(sql, "SELECT role, hash FROM pins WHERE job = ?", "l", job->seq); tsu_sql_row(sql, pin);) {
+    for (sqlite3_stmt *pin = tsu_sql(sql, "SELECT role, hash FROM pins WHERE job = ?", "l", job->seq);
+         tsu_sql_row(sql, pin);) {
         int role = tsu_name_index(tsu_pin_names, tsu_sql_text(pin, 0));
         if (role >= 0) snprintf(job->pins[role], TSU_HASH_SIZE, "%s", tsu_sql_text(pin, 1));
     }
@@ -74,7 +76,8 @@ bool tsu_jobs_list(struct tsu_db *db, struct tsu_job_filter filter, struct tsu_j
                         : filter.state  ? SELECT_JOBS "WHERE state = ?2 AND " FILTERED
                                         : SELECT_JOBS "WHERE " FILTERED;
     struct tsu_sql *sql = tsu_read_begin(db);
-    sqlite3_stmt *row = tsu_sql(sql, query, "isssl", TSU_SHORT_INPUTS, filter.state, filter.mode, filter.event_id, filter.before);
+    sqlite3_stmt *row =
+        tsu_sql(sql, query, "isssl", TSU_SHORT_INPUTS, filter.state, filter.mode, filter.event_id, filter.before);
     for (*count = 0; *count < capacity && tsu_sql_row(sql, row);) read_row(db, sql, row, &jobs[(*count)++]);
     return tsu_read_end(db, err);
 }
@@ -82,8 +85,12 @@ bool tsu_jobs_list(struct tsu_db *db, struct tsu_job_filter filter, struct tsu_j
 bool tsu_job_pois(struct tsu_db *db, const char *id, struct tsu_job *job, char **results, struct tsu_error *err) {
     struct tsu_sql *sql = tsu_read_begin(db);
     tsu_job_find(db, sql, id, TSU_NO_INPUTS, job);
-    bool listed = tsu_sql_integer(sql, tsu_sql(sql, "SELECT n_pois = (SELECT count(*) FROM pois WHERE job = ?1) FROM inputs WHERE job = ?1", "l", job->seq));
-    *results = listed ? tsu_sql_list(sql, tsu_sql(sql, "SELECT result FROM pois WHERE job = ? ORDER BY place", "l", job->seq)) : NULL;
+    bool listed = tsu_sql_integer(
+        sql, tsu_sql(sql, "SELECT n_pois = (SELECT count(*) FROM pois WHERE job = ?1) FROM inputs WHERE job = ?1", "l",
+                     job->seq));
+    *results =
+        listed ? tsu_sql_list(sql, tsu_sql(sql, "SELECT result FROM pois WHERE job = ? ORDER BY place", "l", job->seq))
+               : NULL;
     if (tsu_read_end(db, err)) return true;
     free(*results);
     tsu_job_free(job);
@@ -109,8 +116,12 @@ bool tsu_job_delete(struct tsu_db *db, const char *id, struct tsu_error *err) {
     struct tsu_sql *sql = tsu_write_begin(db);
     struct tsu_job job;
     tsu_job_find(db, sql, id, TSU_NO_INPUTS, &job);
-    if (!tsu_job_ended(&job)) tsu_sql_fail(sql, TSU_CONFLICT, "", "the job is %s: cancel it first", tsu_state_names[job.state]);
-    tsu_sql_run(sql, "UPDATE meta SET expired_event = max(expired_event, ifnull((SELECT max(id) FROM events WHERE job = ?), 0))", "l", job.seq);
+    if (!tsu_job_ended(&job))
+        tsu_sql_fail(sql, TSU_CONFLICT, "", "the job is %s: cancel it first", tsu_state_names[job.state]);
+    tsu_sql_run(
+        sql,
+        "UPDATE meta SET expired_event = max(expired_event, ifnull((SELECT max(id) FROM events WHERE job = ?), 0))",
+        "l", job.seq);
     tsu_sql_run(sql, "DELETE FROM jobs WHERE seq = ?", "l", job.seq);
     bool ok = tsu_write_end(db, err);
     if (ok) {

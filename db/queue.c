@@ -21,7 +21,8 @@ static void require_state(struct tsu_sql *sql, int64_t seq, unsigned allowed) {
     sqlite3_stmt *row = tsu_sql(sql, "SELECT state FROM jobs WHERE seq = ?", "l", seq);
     const char *name = tsu_sql_row(sql, row) ? tsu_sql_text(row, 0) : "gone";
     int state = tsu_name_index(tsu_state_names, name);
-    if (state < 0 || !(allowed >> state & 1)) tsu_sql_fail(sql, TSU_CONFLICT, "", "the job's state is already %s", name);
+    if (state < 0 || !(allowed >> state & 1))
+        tsu_sql_fail(sql, TSU_CONFLICT, "", "the job's state is already %s", name);
     sqlite3_reset(row);
 }
 
@@ -39,19 +40,24 @@ static void enter(struct tsu_db *db, int64_t seq, enum tsu_state state) {
     double progress = tsu_progress_end(db, seq, state >= TSU_SUCCEEDED);
     tsu_sql_run(sql, "UPDATE jobs SET state = ? WHERE seq = ?", "sl", tsu_state_names[state], seq);
     if (state == TSU_RUNNING) {
-        tsu_sql_run(sql, "UPDATE jobs SET started_at = ?, attempts = attempts + 1 WHERE seq = ?", "dl", tsu_unix_s(), seq);
+        tsu_sql_run(sql, "UPDATE jobs SET started_at = ?, attempts = attempts + 1 WHERE seq = ?", "dl", tsu_unix_s(),
+                    seq);
     } else if (state == TSU_QUEUED) {
-        tsu_sql_run(sql, "UPDATE jobs SET started_at = NULL, placement = NULL, pois_final = 0, run_settings = NULL,"
-                         " run_model = NULL, run_warnings = NULL WHERE seq = ?", "l", seq);
+        tsu_sql_run(sql,
+                    "UPDATE jobs SET started_at = NULL, placement = NULL, pois_final = 0, run_settings = NULL,"
+                    " run_model = NULL, run_warnings = NULL WHERE seq = ?",
+                    "l", seq);
         tsu_sql_run(sql, "DELETE FROM pois WHERE job = ?", "l", seq);
     } else {
-        tsu_sql_run(sql, "UPDATE jobs SET finished_at = ?, progress = max(?, pois_final) WHERE seq = ?", "ddl", tsu_unix_s(), progress, seq);
+        tsu_sql_run(sql, "UPDATE jobs SET finished_at = ?, progress = max(?, pois_final) WHERE seq = ?", "ddl",
+                    tsu_unix_s(), progress, seq);
     }
     announce(db, seq, state);
 }
 
 static void find_key(struct tsu_sql *sql, const char *key, const char *request_hash, char id[TSU_ID_SIZE]) {
-    sqlite3_stmt *row = tsu_sql(sql, "SELECT id, request_hash = ? FROM jobs WHERE idempotency_key = ?", "ss", request_hash, key);
+    sqlite3_stmt *row =
+        tsu_sql(sql, "SELECT id, request_hash = ? FROM jobs WHERE idempotency_key = ?", "ss", request_hash, key);
     id[0] = '\0';
     if (!tsu_sql_row(sql, row)) return;
     snprintf(id, TSU_ID_SIZE, "%s", tsu_sql_text(row, 0));
@@ -59,14 +65,19 @@ static void find_key(struct tsu_sql *sql, const char *key, const char *request_h
         tsu_sql_fail(sql, TSU_INVALID, "", "this Idempotency-Key was used for job %s, which had another body", id);
 }
 
-bool tsu_queue_find_key(struct tsu_db *db, const char *key, const char *request_hash, char id[TSU_ID_SIZE], struct tsu_error *err) {
+bool tsu_queue_find_key(struct tsu_db *db, const char *key, const char *request_hash, char id[TSU_ID_SIZE],
+                        struct tsu_error *err) {
     find_key(tsu_read_begin(db), key, request_hash, id);
     return tsu_read_end(db, err);
 }
 
 static void check_room(struct tsu_sql *sql, int most) {
     /* The span of the queue's seqs is quick to find, and rules out a full queue without counting it. */
-    if (tsu_sql_integer(sql, tsu_sql(sql, "SELECT (SELECT max(seq) FROM jobs) - (SELECT min(seq) FROM jobs WHERE state = 'queued')", "")) + 1 >= most &&
+    if (tsu_sql_integer(
+            sql, tsu_sql(sql, "SELECT (SELECT max(seq) FROM jobs) - (SELECT min(seq) FROM jobs WHERE state = 'queued')",
+                         "")) +
+                1 >=
+            most &&
         tsu_sql_integer(sql, tsu_sql(sql, "SELECT count(*) FROM jobs WHERE state = 'queued'", "")) >= most)
         tsu_sql_fail(sql, TSU_BUSY, "", "the queue holds its limit of %d jobs", most);
 }
@@ -78,17 +89,18 @@ static void insert(struct tsu_db *db, const struct tsu_submission *s, char id[TS
     uint64_t random;
     sqlite3_randomness(sizeof random, &random);
     snprintf(id, TSU_ID_SIZE, "%016llx", (unsigned long long)random);
-    tsu_sql_run(sql,
-                "INSERT INTO jobs (id, state, priority, mode, event_id, supersedes, idempotency_key, request_hash, pool,"
-                " backend, partitions, memory_bytes, precision, created_at, settings, model, warnings)"
-                " VALUES (?, 'queued', ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                "sisssssssidsdsss", id, scenario->priority, tsu_mode_names[scenario->mode], scenario->event_id,
-                scenario->supersedes, s->idempotency_key, s->request_hash, s->needs.pool, tsu_backend_names[s->needs.backend],
-                s->needs.partitions, s->needs.memory_bytes, tsu_precision_names[scenario->resources.precision], tsu_unix_s(),
-                s->settings, s->model, s->warnings);
+    tsu_sql_run(
+        sql,
+        "INSERT INTO jobs (id, state, priority, mode, event_id, supersedes, idempotency_key, request_hash, pool,"
+        " backend, partitions, memory_bytes, precision, created_at, settings, model, warnings)"
+        " VALUES (?, 'queued', ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "sisssssssidsdsss", id, scenario->priority, tsu_mode_names[scenario->mode], scenario->event_id,
+        scenario->supersedes, s->idempotency_key, s->request_hash, s->needs.pool, tsu_backend_names[s->needs.backend],
+        s->needs.partitions, s->needs.memory_bytes, tsu_precision_names[scenario->resources.precision], tsu_unix_s(),
+        s->settings, s->model, s->warnings);
     int64_t seq = sqlite3_last_insert_rowid(sql->handle);
-    tsu_sql_run(sql, "INSERT INTO inputs VALUES (?, ?, ?, ?, ?, ?)", "lillss", seq, s->n_pois, (int64_t)strlen(s->source),
-                (int64_t)strlen(s->pois), s->source, s->pois);
+    tsu_sql_run(sql, "INSERT INTO inputs VALUES (?, ?, ?, ?, ?, ?)", "lillss", seq, s->n_pois,
+                (int64_t)strlen(s->source), (int64_t)strlen(s->pois), s->source, s->pois);
     for (int role = 0; role < TSU_PINS; role++) {
         if (!s->pins[role].hash[0]) continue;
         tsu_blob_adopt(db, &s->pins[role]);
@@ -107,8 +119,10 @@ bool tsu_queue_submit(struct tsu_db *db, const struct tsu_submission *submission
 
 bool tsu_queue_peek(struct tsu_db *db, struct tsu_waiting *jobs, int capacity, int *count, struct tsu_error *err) {
     struct tsu_sql *sql = tsu_read_begin(db);
-    sqlite3_stmt *row = tsu_sql(sql, "SELECT seq, id, pool, backend, partitions, memory_bytes, precision FROM jobs"
-                                     " INDEXED BY jobs_in_queue WHERE state = 'queued' ORDER BY priority, seq", "");
+    sqlite3_stmt *row = tsu_sql(sql,
+                                "SELECT seq, id, pool, backend, partitions, memory_bytes, precision FROM jobs"
+                                " INDEXED BY jobs_in_queue WHERE state = 'queued' ORDER BY priority, seq",
+                                "");
     for (*count = 0; *count < capacity && tsu_sql_row(sql, row);) {
         struct tsu_waiting *job = &jobs[(*count)++];
         job->seq = sqlite3_column_int64(row, 0);
@@ -122,7 +136,8 @@ bool tsu_queue_peek(struct tsu_db *db, struct tsu_waiting *jobs, int capacity, i
     return tsu_read_end(db, err);
 }
 
-bool tsu_queue_start(struct tsu_db *db, const char *id, const char *placement, struct tsu_job *job, struct tsu_error *err) {
+bool tsu_queue_start(struct tsu_db *db, const char *id, const char *placement, struct tsu_job *job,
+                     struct tsu_error *err) {
     struct tsu_sql *sql = tsu_write_begin(db);
     int64_t seq = tsu_sql_integer(sql, tsu_sql(sql, "SELECT seq FROM jobs WHERE id = ?", "s", id));
     enter(db, seq, TSU_RUNNING);
@@ -137,7 +152,8 @@ bool tsu_queue_set_run(struct tsu_db *db, int64_t seq, const char *settings, con
                        struct tsu_error *err) {
     struct tsu_sql *sql = tsu_write_begin(db);
     require_state(sql, seq, 1 << TSU_RUNNING);
-    tsu_sql_run(sql, "UPDATE jobs SET run_settings = ?, run_model = ?, run_warnings = ? WHERE seq = ?", "sssl", settings, model, warnings, seq);
+    tsu_sql_run(sql, "UPDATE jobs SET run_settings = ?, run_model = ?, run_warnings = ? WHERE seq = ?", "sssl",
+                settings, model, warnings, seq);
     return tsu_write_end(db, err);
 }
 
@@ -182,7 +198,8 @@ bool tsu_queue_finish(struct tsu_db *db, int64_t seq, const char *timing, const 
 bool tsu_queue_requeue(struct tsu_db *db, int64_t seq, const char *problem, struct tsu_error *err) {
     struct tsu_sql *sql = tsu_write_begin(db);
     require_state(sql, seq, 1 << TSU_RUNNING);
-    if (problem && tsu_sql_integer(sql, tsu_sql(sql, "UPDATE jobs SET kills = kills + 1 WHERE seq = ? RETURNING kills", "l", seq)) >= MOST_KILLS)
+    if (problem && tsu_sql_integer(sql, tsu_sql(sql, "UPDATE jobs SET kills = kills + 1 WHERE seq = ? RETURNING kills",
+                                                "l", seq)) >= MOST_KILLS)
         finish(db, seq, NULL, problem);
     else
         enter(db, seq, TSU_QUEUED);
@@ -191,7 +208,8 @@ bool tsu_queue_requeue(struct tsu_db *db, int64_t seq, const char *problem, stru
 
 bool tsu_queue_requeue_all(struct tsu_db *db, struct tsu_error *err) {
     struct tsu_sql *sql = tsu_write_begin(db);
-    for (int64_t seq; (seq = tsu_sql_integer(sql, tsu_sql(sql, "SELECT min(seq) FROM jobs WHERE state = 'running'", "")));)
+    for (int64_t seq;
+         (seq = tsu_sql_integer(sql, tsu_sql(sql, "SELECT min(seq) FROM jobs WHERE state = 'running'", "")));)
         enter(db, seq, TSU_QUEUED);
     return tsu_write_end(db, err);
 }

@@ -15,7 +15,8 @@ struct tsu_submission {
 };
 
 /* Looks for the job that was submitted with this key; id is "" if there is none. TSU_INVALID if it had another body. */
-bool tsu_queue_find_key(struct tsu_db *db, const char *key, const char *request_hash, char id[TSU_ID_SIZE], struct tsu_error *err);
+bool tsu_queue_find_key(struct tsu_db *db, const char *key, const char *request_hash, char id[TSU_ID_SIZE],
+                        struct tsu_error *err);
 
 /* *repeated tells that the key was known, and that id is the earlier job's. TSU_BUSY if the queue is full. */
 bool tsu_queue_submit(struct tsu_db *db, const struct tsu_submission *submission, char id[TSU_ID_SIZE], bool *repeated,
@@ -23,16 +24,17 @@ bool tsu_queue_submit(struct tsu_db *db, const struct tsu_submission *submission
 
 struct tsu_waiting {
     int64_t seq;
-    char id[TSU_ID_SIZE];
     struct tsu_needs needs;
     enum tsu_precision precision;
+    char id[TSU_ID_SIZE];
 };
 
 /* The head of the queue: by priority, then by age. */
 bool tsu_queue_peek(struct tsu_db *db, struct tsu_waiting *jobs, int capacity, int *count, struct tsu_error *err);
 
 /* Counts an attempt, and reads the job with its inputs. */
-bool tsu_queue_start(struct tsu_db *db, const char *id, const char *placement, struct tsu_job *job, struct tsu_error *err);
+bool tsu_queue_start(struct tsu_db *db, const char *id, const char *placement, struct tsu_job *job,
+                     struct tsu_error *err);
 
 /* What a worker settled once it had set the job up. */
 bool tsu_queue_set_run(struct tsu_db *db, int64_t seq, const char *settings, const char *model, const char *warnings,

@@ -11,8 +11,11 @@ enum { EVENTS_RESERVED = 1000000, MOST_EVENTS_IN_A_WRITE = 100000 };
 
 void tsu_sql_note(struct tsu_sql *sql, int status) {
     if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE) return;
-    tsu_sql_fail(sql, status == SQLITE_FULL ? TSU_NO_DISK : status == SQLITE_NOMEM ? TSU_NO_MEMORY : TSU_IO, "",
-                 "the database failed: %s", sqlite3_errmsg(sql->handle));
+    tsu_sql_fail(sql,
+                 status == SQLITE_FULL    ? TSU_NO_DISK
+                 : status == SQLITE_NOMEM ? TSU_NO_MEMORY
+                                          : TSU_IO,
+                 "", "the database failed: %s", sqlite3_errmsg(sql->handle));
 }
 
 static sqlite3_stmt *prepare(struct tsu_sql *sql, const char *text) {
@@ -20,7 +23,8 @@ static sqlite3_stmt *prepare(struct tsu_sql *sql, const char *text) {
     while (k < TSU_COUNT(sql->cache) && sql->cache[k].text && sql->cache[k].text != text) k++;
     if (k == TSU_COUNT(sql->cache)) abort(); /* the program has more statements than places */
     if (!sql->cache[k].text) {
-        tsu_sql_note(sql, sqlite3_prepare_v3(sql->handle, text, -1, SQLITE_PREPARE_PERSISTENT, &sql->cache[k].statement, NULL));
+        tsu_sql_note(
+            sql, sqlite3_prepare_v3(sql->handle, text, -1, SQLITE_PREPARE_PERSISTENT, &sql->cache[k].statement, NULL));
         if (sql->cache[k].statement) sql->cache[k].text = text;
     }
     sqlite3_reset(sql->cache[k].statement);
@@ -32,7 +36,7 @@ sqlite3_stmt *tsu_sql(struct tsu_sql *sql, const char *text, const char *types, 
     va_list args;
     va_start(args, types);
     for (int k = 1; statement && *types; types++, k++) {
-        tsu_sql_note(sql, *types == 's'   ? sqlite3_bind_text(statement, k, va_arg(args, const char *), -1, SQLITE_STATIC)
+        tsu_sql_note(sql, *types == 's' ? sqlite3_bind_text(statement, k, va_arg(args, const char *), -1, SQLITE_STATIC)
                           : *types == 'i' ? sqlite3_bind_int(statement, k, va_arg(args, int))
                           : *types == 'l' ? sqlite3_bind_int64(statement, k, va_arg(args, int64_t))
                                           : sqlite3_bind_double(statement, k, va_arg(args, double)));
@@ -54,7 +58,9 @@ int64_t tsu_sql_integer(struct tsu_sql *sql, sqlite3_stmt *statement) {
     return value;
 }
 
-const char *tsu_sql_text(sqlite3_stmt *statement, int column) { return (const char *)sqlite3_column_text(statement, column); }
+const char *tsu_sql_text(sqlite3_stmt *statement, int column) {
+    return (const char *)sqlite3_column_text(statement, column);
+}
 
 int tsu_sql_name(sqlite3_stmt *statement, int column, const char *const *names) {
     return tsu_max(tsu_name_index(names, tsu_sql_text(statement, column)), 0);

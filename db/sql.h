@@ -53,7 +53,7 @@ bool tsu_sql_row(struct tsu_sql *sql, sqlite3_stmt *statement);
 /* The first value of the first row, or 0. */
 int64_t tsu_sql_integer(struct tsu_sql *sql, sqlite3_stmt *statement);
 
-const char *tsu_sql_text(sqlite3_stmt *statement, int column);                 /* until the next step */
+const char *tsu_sql_text(sqlite3_stmt *statement, int column);                /* until the next step */
 char *tsu_sql_copy(struct tsu_sql *sql, sqlite3_stmt *statement, int column); /* NULL for NULL */
 
 /* The place of a column's text among the names; 0 if it is not among them. */

@@ -22,15 +22,19 @@ static const struct option {
     {"-adjust_depth", 0, {0}},
 };
 
-static const char *const reference_codes[] = {
-    [TSU_CENTER] = "C", [TSU_TOP_CENTER] = "MT", [TSU_TOP_START] = "BT", [TSU_BOTTOM_CENTER] = "MB", [TSU_BOTTOM_START] = "BB"};
+static const char *const reference_codes[] = {[TSU_CENTER] = "C",
+                                              [TSU_TOP_CENTER] = "MT",
+                                              [TSU_TOP_START] = "BT",
+                                              [TSU_BOTTOM_CENTER] = "MB",
+                                              [TSU_BOTTOM_START] = "BB"};
 
 static bool read_reference(struct tsu_span *line, struct tsu_fault *fault, struct tsu_error *err) {
     struct tsu_span word;
     tsu_next_word(line, &word);
     for (fault->reference = 0; fault->reference < (int)TSU_COUNT(reference_codes); fault->reference++)
         if (tsu_span_is(word, reference_codes[fault->reference])) return true;
-    return tsu_fail(err, TSU_INVALID, "", "expected C, MT, BT, MB or BB after -refpos, got \"%.*s\"", TSU_SPAN_ARGS(word));
+    return tsu_fail(err, TSU_INVALID, "", "expected C, MT, BT, MB or BB after -refpos, got \"%.*s\"",
+                    TSU_SPAN_ARGS(word));
 }
 
 static bool read_options(struct tsu_span line, struct tsu_fault *fault, struct tsu_error *err) {
@@ -41,11 +45,14 @@ static bool read_options(struct tsu_span line, struct tsu_fault *fault, struct t
         if (k == TSU_COUNT(options))
             return tsu_fail(err, TSU_INVALID, "",
                             "expected an option of an easyWave fault (-location, -refpos, -strike, -dip, -rake, -size, "
-                            "-slip, -mw, -rigidity, -adjust_depth), got \"%.*s\"", TSU_SPAN_ARGS(name));
-        if (seen[k]) return tsu_fail(err, TSU_INVALID, "", "%s came twice: each fault needs a line of its own", options[k].name);
+                            "-slip, -mw, -rigidity, -adjust_depth), got \"%.*s\"",
+                            TSU_SPAN_ARGS(name));
+        if (seen[k])
+            return tsu_fail(err, TSU_INVALID, "", "%s came twice: each fault needs a line of its own", options[k].name);
         seen[k] = true;
         for (int n = 0; n < options[k].count; n++)
-            if (!tsu_next_word(&line, &word) || !tsu_span_number(word, (double *)((char *)fault + options[k].numbers[n])))
+            if (!tsu_next_word(&line, &word) ||
+                !tsu_span_number(word, (double *)((char *)fault + options[k].numbers[n])))
                 return tsu_fail(err, TSU_INVALID, "", "expected %d number%s after %s, got \"%.*s\"", options[k].count,
                                 options[k].count > 1 ? "s" : "", options[k].name, TSU_SPAN_ARGS(word));
         if (tsu_span_is(name, "-adjust_depth")) fault->adjust_depth = true;
@@ -61,8 +68,10 @@ bool tsu_easywave_faults_read(struct tsu_span file, int most, struct tsu_source 
     if (!tsu_lines_open(file, &lines, err)) return false;
     int count = 0;
     for (struct tsu_lines ahead = lines; tsu_next_line(&ahead, &line);) count++;
-    if (!count || count > most) return tsu_fail(err, TSU_INVALID, "", "expected a file of 1 to %d faults, got %d", most, count);
-    *source = (struct tsu_source){.kind = TSU_FAULTS, .faults = calloc((size_t)count, sizeof *source->faults), .n_faults = count};
+    if (!count || count > most)
+        return tsu_fail(err, TSU_INVALID, "", "expected a file of 1 to %d faults, got %d", most, count);
+    *source = (struct tsu_source){
+        .kind = TSU_FAULTS, .faults = calloc((size_t)count, sizeof *source->faults), .n_faults = count};
     if (!source->faults) return tsu_no_memory(err, "the faults");
 
     for (struct tsu_fault *fault = source->faults; tsu_next_line(&lines, &line); fault++) {
@@ -70,7 +79,8 @@ bool tsu_easywave_faults_read(struct tsu_span file, int most, struct tsu_source 
         bool ok = read_options(line, fault, err);
         if (ok && count == 1 && isnan(fault->strike_deg)) {
             fault->shape = TSU_ROUND;
-            tsu_warn(warnings, "round_source", "/source", "the fault has no strike, so a round hump stands in for it, as in easyWave");
+            tsu_warn(warnings, "round_source", "/source",
+                     "the fault has no strike, so a round hump stands in for it, as in easyWave");
         }
         if (ok && tsu_fault_complete(fault, "/source", warnings, err)) continue;
         err->pointer[0] = '\0';

@@ -11,12 +11,16 @@ static json_t *read_line(struct tsu_span line, struct tsu_error *err) {
     tsu_next_word(&rest, &id);
     while (tsu_next_word(&rest, &word) && count < 3 && tsu_span_number(word, &numbers[count])) count++;
     if (word.size || count < 2 || (numbers[2] != 0 && numbers[2] != 1)) {
-        tsu_error_set(err, TSU_INVALID, "", "expected ID LON LAT and perhaps a flag 0 or 1, with spaces between them and none in the id, got \"%.*s\"",
-                      TSU_SPAN_ARGS(line));
+        tsu_error_set(
+            err, TSU_INVALID, "",
+            "expected ID LON LAT and perhaps a flag 0 or 1, with spaces between them and none in the id, got \"%.*s\"",
+            TSU_SPAN_ARGS(line));
         return NULL;
     }
-    json_t *poi = json_pack("{ss% sf sf sb}", "id", id.at, id.size, "lon", numbers[0], "lat", numbers[1], "coastal", numbers[2] != 0);
-    if (!poi) tsu_error_set(err, TSU_INVALID, "", "the id \"%.*s\" is not UTF-8: save the file as UTF-8", TSU_SPAN_ARGS(id));
+    json_t *poi = json_pack("{ss% sf sf sb}", "id", id.at, id.size, "lon", numbers[0], "lat", numbers[1], "coastal",
+                            numbers[2] != 0);
+    if (!poi)
+        tsu_error_set(err, TSU_INVALID, "", "the id \"%.*s\" is not UTF-8: save the file as UTF-8", TSU_SPAN_ARGS(id));
     return poi;
 }
 
@@ -39,9 +43,11 @@ bool tsu_easywave_pois_read(struct tsu_span file, int most, struct tsu_pois *poi
         if (json_array_size(list) == (size_t)most)
             ok = tsu_fail(err, TSU_INVALID, "", "expected at most %d points, got more", most);
         json_t *poi = ok ? read_line(line, err) : NULL;
-        ok = poi ? json_array_append_new(list, poi) == 0 || tsu_no_memory(err, "the points") : tsu_fail_within(err, "line %d: ", lines.number);
+        ok = poi ? json_array_append_new(list, poi) == 0 || tsu_no_memory(err, "the points")
+                 : tsu_fail_within(err, "line %d: ", lines.number);
     }
-    if (ok && !json_array_size(list)) ok = tsu_fail(err, TSU_INVALID, "", "expected a file of points, got one with none");
+    if (ok && !json_array_size(list))
+        ok = tsu_fail(err, TSU_INVALID, "", "expected a file of points, got one with none");
     ok = ok && (tsu_pois_read(list, most, pois, err) || blame_line(start, err));
     json_decref(list);
     return ok;

@@ -12,13 +12,18 @@ json_t *tsu_member(const json_t *object, const char *name) {
 }
 
 bool tsu_fail_expected(struct tsu_error *err, const char *pointer, const char *what, const json_t *got) {
-    if (json_is_number(got)) return tsu_fail(err, TSU_INVALID, pointer, "expected %s, got %.12g", what, json_number_value(got));
+    if (json_is_number(got))
+        return tsu_fail(err, TSU_INVALID, pointer, "expected %s, got %.12g", what, json_number_value(got));
     if (json_is_string(got))
-        return tsu_fail(err, TSU_INVALID, pointer, "expected %s, got the text \"%.60s\"%s", what, json_string_value(got),
-                        json_string_length(got) > 60 ? " and more" : "");
-    if (json_is_array(got)) return tsu_fail(err, TSU_INVALID, pointer, "expected %s, got a list of %zu", what, json_array_size(got));
+        return tsu_fail(err, TSU_INVALID, pointer, "expected %s, got the text \"%.60s\"%s", what,
+                        json_string_value(got), json_string_length(got) > 60 ? " and more" : "");
+    if (json_is_array(got))
+        return tsu_fail(err, TSU_INVALID, pointer, "expected %s, got a list of %zu", what, json_array_size(got));
     return tsu_fail(err, TSU_INVALID, pointer, "expected %s, got %s", what,
-                    json_is_object(got) ? "an object" : json_is_true(got) ? "true" : json_is_false(got) ? "false" : "nothing");
+                    json_is_object(got)  ? "an object"
+                    : json_is_true(got)  ? "true"
+                    : json_is_false(got) ? "false"
+                                         : "nothing");
 }
 
 /* Insertions, deletions and changes between the first 63 bytes of two words. */
@@ -54,9 +59,11 @@ static bool refuse_key(const struct tsu_field *fields, const char *key, struct t
 static bool read_number(const struct tsu_field *field, const json_t *value, void *into, struct tsu_error *err) {
     double number = json_number_value(value);
     bool any = field->low == 0 && field->high == 0, whole = field->kind == TSU_FIELD_COUNT;
-    if (!json_is_number(value) || (!any && (number < field->low || number > field->high)) || (whole && number != round(number))) {
+    if (!json_is_number(value) || (!any && (number < field->low || number > field->high)) ||
+        (whole && number != round(number))) {
         char what[96] = "a number";
-        if (!any) snprintf(what, sizeof what, "a%s number from %g to %g", whole ? " whole" : "", field->low, field->high);
+        if (!any)
+            snprintf(what, sizeof what, "a%s number from %g to %g", whole ? " whole" : "", field->low, field->high);
         return tsu_fail_expected(err, "", what, value);
     }
     if (whole)
@@ -73,9 +80,7 @@ static bool read_text(const struct tsu_field *field, const json_t *value, char *
         snprintf(what, sizeof what, "text of %g to %g bytes", field->low, field->high);
         return tsu_fail_expected(err, "", what, value);
     }
-    free(*into);
-    *into = strdup(json_string_value(value));
-    return *into || tsu_no_memory(err, "a text");
+    return tsu_set_text(into, json_string_value(value), err);
 }
 
 static bool read_choice(const struct tsu_field *field, const json_t *value, int *into, struct tsu_error *err) {
@@ -150,4 +155,3 @@ json_t *tsu_fields_write(const struct tsu_field *fields, const void *from) {
             object = tsu_json_set(object, fields->name, write_field(fields, (const char *)from + fields->offset));
     return object;
 }
-

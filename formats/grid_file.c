@@ -16,7 +16,9 @@ struct header {
 
 _Static_assert(sizeof(struct header) == 64 && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the stored layout");
 
-static size_t count_spans(const struct tsu_lattice *lattice) { return (size_t)tsu_grid_spans(lattice->nx) * lattice->ny; }
+static size_t count_spans(const struct tsu_lattice *lattice) {
+    return (size_t)tsu_grid_spans(lattice->nx) * lattice->ny;
+}
 
 static size_t file_bytes(const struct tsu_lattice *lattice) {
     return HEADER_BYTES + (tsu_nodes(lattice) + count_spans(lattice)) * sizeof(float);
@@ -32,7 +34,8 @@ bool tsu_grid_file_open(const char *path, struct tsu_grid_file *file, struct tsu
         return tsu_fail(err, TSU_IO, "", "a stored grid is damaged: upload it again");
     }
     const float *values_m = (const void *)(bytes.at + HEADER_BYTES);
-    *file = (struct tsu_grid_file){{header->lattice, values_m, values_m + tsu_nodes(&header->lattice), header->min_m, header->max_m}, bytes};
+    *file = (struct tsu_grid_file){
+        {header->lattice, values_m, values_m + tsu_nodes(&header->lattice), header->min_m, header->max_m}, bytes};
     return true;
 }
 
@@ -46,16 +49,23 @@ static bool check_shape(double nx, double ny, struct tsu_box box, struct tsu_err
           box.south_deg >= -90.001 && box.north_deg <= 90.001))
         return tsu_fail(err, TSU_INVALID, "",
                         "expected longitude and latitude in degrees, got x from %g to %g and y from %g to %g: a "
-                        "projected grid must be converted first", box.west_deg, box.east_deg, box.south_deg, box.north_deg);
+                        "projected grid must be converted first",
+                        box.west_deg, box.east_deg, box.south_deg, box.north_deg);
     if (!(width_deg / nx > 1e-6 && (box.north_deg - box.south_deg) / ny > 1e-6))
-        return tsu_fail(err, TSU_INVALID, "", "expected axes that increase by at least 1e-6 degrees a node, got %g to %g and %g to %g",
+        return tsu_fail(err, TSU_INVALID, "",
+                        "expected axes that increase by at least 1e-6 degrees a node, got %g to %g and %g to %g",
                         box.west_deg, box.east_deg, box.south_deg, box.north_deg);
     return true;
 }
 
-bool tsu_grid_writer_begin(struct tsu_grid_writer *writer, double nx, double ny, struct tsu_box box, struct tsu_error *err) {
+bool tsu_grid_writer_begin(struct tsu_grid_writer *writer, double nx, double ny, struct tsu_box box,
+                           struct tsu_error *err) {
     if (!check_shape(nx, ny, box, err)) return false;
-    struct tsu_lattice lattice = {(int)nx, (int)ny, box.west_deg, box.south_deg, (box.east_deg - box.west_deg) / (nx - 1),
+    struct tsu_lattice lattice = {(int)nx,
+                                  (int)ny,
+                                  box.west_deg,
+                                  box.south_deg,
+                                  (box.east_deg - box.west_deg) / (nx - 1),
                                   (box.north_deg - box.south_deg) / (ny - 1)};
     writer->grid = (struct tsu_grid){.lattice = lattice, .min_m = INFINITY, .max_m = -INFINITY};
     writer->out = fopen(writer->path, "wbe");
@@ -64,7 +74,8 @@ bool tsu_grid_writer_begin(struct tsu_grid_writer *writer, double nx, double ny,
         return tsu_fail_errno(err, "store the grid");
     double free_bytes = (double)disk.f_bavail * (double)disk.f_frsize;
     if ((double)file_bytes(&lattice) > free_bytes)
-        return tsu_fail(err, TSU_NO_DISK, "", "the grid needs %zu bytes on disk, and %.0f are free", file_bytes(&lattice), free_bytes);
+        return tsu_fail(err, TSU_NO_DISK, "", "the grid needs %zu bytes on disk, and %.0f are free",
+                        file_bytes(&lattice), free_bytes);
     writer->row_m = calloc((size_t)lattice.nx, sizeof *writer->row_m);
     writer->lowest_m = calloc(count_spans(&lattice), sizeof *writer->lowest_m);
     return (writer->row_m && writer->lowest_m) || tsu_no_memory(err, "the grid");
@@ -79,24 +90,28 @@ bool tsu_grid_writer_put(struct tsu_grid_writer *writer, struct tsu_error *err) 
         if (fabsf(value) > LARGEST_M)
             return tsu_fail(err, TSU_INVALID, "",
                             "expected metres within %g of sea level, got %g at %g, %g: if that marks missing data, the "
-                            "file must declare it", LARGEST_M, value, tsu_lon_at(&grid->lattice, i), tsu_lat_at(&grid->lattice, writer->rows));
+                            "file must declare it",
+                            LARGEST_M, value, tsu_lon_at(&grid->lattice, i), tsu_lat_at(&grid->lattice, writer->rows));
         writer->gaps += isnan(value) != 0;
         low = value < low ? value : low;
         high = value > high ? value : high;
     }
     grid->min_m = low, grid->max_m = high;
     tsu_grid_summarise_row(writer->row_m, nx, writer->lowest_m + (size_t)writer->rows++ * tsu_grid_spans(nx));
-    return fwrite(writer->row_m, sizeof(float), (size_t)nx, writer->out) == (size_t)nx || tsu_fail_errno(err, "store the grid");
+    return fwrite(writer->row_m, sizeof(float), (size_t)nx, writer->out) == (size_t)nx ||
+           tsu_fail_errno(err, "store the grid");
 }
 
 bool tsu_grid_writer_finish(struct tsu_grid_writer *writer, struct tsu_error *err) {
     const struct tsu_grid *grid = &writer->grid;
-    if (writer->gaps == tsu_nodes(&grid->lattice)) return tsu_fail(err, TSU_INVALID, "", "the grid has no data at any node");
+    if (writer->gaps == tsu_nodes(&grid->lattice))
+        return tsu_fail(err, TSU_INVALID, "", "the grid has no data at any node");
     struct header header = {.lattice = grid->lattice, .min_m = grid->min_m, .max_m = grid->max_m};
     memcpy(header.magic, MAGIC, sizeof MAGIC);
     size_t spans = count_spans(&grid->lattice);
-    return (fwrite(writer->lowest_m, sizeof(float), spans, writer->out) == spans && fseek(writer->out, 0, SEEK_SET) == 0 &&
-            fwrite(&header, sizeof header, 1, writer->out) == 1 && fflush(writer->out) == 0) ||
+    return (fwrite(writer->lowest_m, sizeof(float), spans, writer->out) == spans &&
+            fseek(writer->out, 0, SEEK_SET) == 0 && fwrite(&header, sizeof header, 1, writer->out) == 1 &&
+            fflush(writer->out) == 0) ||
            tsu_fail_errno(err, "store the grid");
 }
 

@@ -26,7 +26,8 @@ struct tsu_grid_writer {
 };
 
 /* Takes the outermost nodes, and refuses what is not a grid of longitude and latitude. */
-bool tsu_grid_writer_begin(struct tsu_grid_writer *writer, double nx, double ny, struct tsu_box box, struct tsu_error *err);
+bool tsu_grid_writer_begin(struct tsu_grid_writer *writer, double nx, double ny, struct tsu_box box,
+                           struct tsu_error *err);
 bool tsu_grid_writer_put(struct tsu_grid_writer *writer, struct tsu_error *err);
 bool tsu_grid_writer_finish(struct tsu_grid_writer *writer, struct tsu_error *err);
 void tsu_grid_writer_free(struct tsu_grid_writer *writer);

@@ -12,7 +12,8 @@ json_t *tsu_json_parse(const char *text, size_t size, const char *what, struct t
     json_error_t why;
     json_t *value = json_loadb(size ? text : "", size, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &why);
     if (!value)
-        tsu_error_set(err, TSU_MALFORMED, "", "%s is not JSON: line %d, column %d: %s", what, why.line, why.column, why.text);
+        tsu_error_set(err, TSU_MALFORMED, "", "%s is not JSON: line %d, column %d: %s", what, why.line, why.column,
+                      why.text);
     return value;
 }
 
@@ -68,10 +69,13 @@ json_t *tsu_json_rounded(double value, int decimals) {
 }
 
 json_t *tsu_json_float(double value) {
-    return isfinite(value) && value != 0 ? tsu_json_rounded(value, 6 - (int)floor(log10(fabs(value)))) : tsu_json_number(value);
+    return isfinite(value) && value != 0 ? tsu_json_rounded(value, 6 - (int)floor(log10(fabs(value))))
+                                         : tsu_json_number(value);
 }
 
-json_t *tsu_json_lon(double lon_deg) { return tsu_json_rounded(fabs(lon_deg) <= 180 ? lon_deg : tsu_wrap_deg(lon_deg), 11); }
+json_t *tsu_json_lon(double lon_deg) {
+    return tsu_json_rounded(fabs(lon_deg) <= 180 ? lon_deg : tsu_wrap_deg(lon_deg), 11);
+}
 
 json_t *tsu_json_time(double unix_s) {
     if (!isfinite(unix_s)) return json_null();
@@ -129,9 +133,10 @@ bool tsu_parse_time(const char *text, double *unix_s) {
     if ((strchr("+-", sign) && !read_shape(&text, "00:00", zone)) || *text) return false;
     struct tm day = {.tm_year = n[0] - 1900, .tm_mon = n[1] - 1, .tm_mday = n[2]};
     double midnight = (double)timegm(&day); /* which moves 30 February into March */
-    if (day.tm_mon != n[1] - 1 || day.tm_mday != n[2] || n[0] < 1000 || n[0] > 9998 || n[3] > 23 || n[4] > 59 || n[5] > 60 ||
-        zone[0] > 23 || zone[1] > 59)
+    if (day.tm_mon != n[1] - 1 || day.tm_mday != n[2] || n[0] < 1000 || n[0] > 9998 || n[3] > 23 || n[4] > 59 ||
+        n[5] > 60 || zone[0] > 23 || zone[1] > 59)
         return false;
-    *unix_s = midnight + 3600 * n[3] + 60 * n[4] + n[5] + fraction - (sign == '-' ? -60 : 60) * (60 * zone[0] + zone[1]);
+    *unix_s =
+        midnight + 3600 * n[3] + 60 * n[4] + n[5] + fraction - (sign == '-' ? -60 : 60) * (60 * zone[0] + zone[1]);
     return true;
 }

@@ -6,8 +6,13 @@
 
 #define TSU_STRUCT struct tsu_poi
 static const struct tsu_field poi_fields[] = {
-    TSU_ROW_TEXT(id, 1, 200),   TSU_ROW_PLAIN(lon, LONGITUDE), TSU_ROW_PLAIN(lat, NUMBER), TSU_ROW_TEXT(name, 0, 200),
-    TSU_ROW_TEXT(zone, 0, 200), TSU_ROW_PLAIN(coastal, FLAG),  {0},
+    TSU_ROW_TEXT(id, 1, 200),
+    TSU_ROW_PLAIN(lon, LONGITUDE),
+    TSU_ROW_PLAIN(lat, NUMBER),
+    TSU_ROW_TEXT(name, 0, 200),
+    TSU_ROW_TEXT(zone, 0, 200),
+    TSU_ROW_PLAIN(coastal, FLAG),
+    {0},
 };
 
 static bool read_poi(json_t *json, struct tsu_poi *poi, json_t *seen, struct tsu_error *err) {
@@ -19,8 +24,7 @@ static bool read_poi(json_t *json, struct tsu_poi *poi, json_t *seen, struct tsu
     const char *pointer = poi->id ? "/id" : "/name";
     if (!poi->id) {
         if (!poi->name || !*poi->name) return tsu_fail(err, TSU_INVALID, "/id", "a point needs an id or a name");
-        poi->id = strdup(poi->name);
-        if (!poi->id) return tsu_no_memory(err, "the points");
+        if (!tsu_set_text(&poi->id, poi->name, err)) return false;
     }
     if (json_object_get(seen, poi->id))
         return tsu_fail(err, TSU_INVALID, pointer, "each point needs an id of its own, and \"%s\" came twice", poi->id);
@@ -35,7 +39,8 @@ bool tsu_pois_read(json_t *list, int most, struct tsu_pois *pois, struct tsu_err
     json_t *seen = json_object();
     bool ok = (pois->items && seen) || tsu_no_memory(err, "the points");
     for (size_t k = 0; ok && k < count; k++)
-        ok = read_poi(json_array_get(list, k), &pois->items[pois->count++], seen, err) || tsu_fail_below(err, "/%zu", k);
+        ok =
+            read_poi(json_array_get(list, k), &pois->items[pois->count++], seen, err) || tsu_fail_below(err, "/%zu", k);
     json_decref(seen);
     return ok;
 }

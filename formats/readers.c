@@ -6,7 +6,8 @@ static bool is_json(struct tsu_span file) {
     struct tsu_lines lines;
     struct tsu_error not_text;
     struct tsu_span word;
-    return tsu_lines_open(file, &lines, &not_text) && tsu_next_word(&lines.rest, &word) && (*word.at == '{' || *word.at == '[');
+    return tsu_lines_open(file, &lines, &not_text) && tsu_next_word(&lines.rest, &word) &&
+           (*word.at == '{' || *word.at == '[');
 }
 
 static bool is_anything(struct tsu_span file) {
@@ -24,7 +25,8 @@ static bool read_json_source(struct tsu_span file, int most, struct tsu_source *
 
 /* A list, or what GET gives for a stored set. */
 static bool read_json_pois(struct tsu_span file, int most, struct tsu_pois *pois, struct tsu_error *err) {
-    json_t *json = tsu_json_parse(file.at, file.size, "the list of points", err), *inner = json_object_get(json, "pois");
+    json_t *json = tsu_json_parse(file.at, file.size, "the list of points", err),
+           *inner = json_object_get(json, "pois");
     bool ok = json && tsu_pois_read(inner ? inner : json, most, pois, err);
     json_decref(json);
     return ok;
@@ -51,9 +53,9 @@ static const struct {
     const char *magic;
     enum tsu_grid_format format;
 } grid_formats[] = {
-    {"DSAA", TSU_SURFER_TEXT},      {"\357\273\277DSAA", TSU_SURFER_TEXT}, {"DSBB", TSU_SURFER_6},
-    {"DSRB", TSU_SURFER_7},         {"CDF\1", TSU_NETCDF_CLASSIC},         {"CDF\2", TSU_NETCDF_CLASSIC},
-    {"CDF\5", TSU_NETCDF_CLASSIC},  {"\211HDF\r\n\032\n", TSU_NETCDF_4},
+    {"DSAA", TSU_SURFER_TEXT},     {"\357\273\277DSAA", TSU_SURFER_TEXT}, {"DSBB", TSU_SURFER_6},
+    {"DSRB", TSU_SURFER_7},        {"CDF\1", TSU_NETCDF_CLASSIC},         {"CDF\2", TSU_NETCDF_CLASSIC},
+    {"CDF\5", TSU_NETCDF_CLASSIC}, {"\211HDF\r\n\032\n", TSU_NETCDF_4},
 };
 
 bool tsu_source_file_read(struct tsu_span file, int most_faults, struct tsu_source *source,

@@ -44,7 +44,8 @@ json_t *tsu_warnings_write(const struct tsu_warnings *warnings) {
     for (const struct tsu_warning *w = warnings->items; w < warnings->items + warnings->count; w++) {
         char detail[sizeof w->detail + 48];
         snprintf(detail, sizeof detail, w->repeats ? "%s (and %d more like it)" : "%s%.0d", w->detail, w->repeats);
-        list = tsu_json_append(list, json_pack("{ss so ss}", "code", w->code, "detail", tsu_json_text(detail), "pointer", w->pointer));
+        list = tsu_json_append(
+            list, json_pack("{ss so ss}", "code", w->code, "detail", tsu_json_text(detail), "pointer", w->pointer));
     }
     return list;
 }
@@ -52,14 +53,17 @@ json_t *tsu_warnings_write(const struct tsu_warnings *warnings) {
 json_t *tsu_model_write(const struct tsu_plan *plan, const struct tsu_scenario *scenario) {
     const char *mechanism = scenario->source.kind == TSU_SURFACE ? NULL : plan->mechanism_assumed ? "assumed" : "given";
     return json_pack("{si si so so so ss? so}", "nx", plan->mesh.lattice.nx, "ny", plan->mesh.lattice.ny, "time_step_s",
-                     tsu_json_number(plan->time_step_s), "steps", tsu_json_number(isnan(scenario->duration_min) ? NAN : (double)plan->steps),
-                     "mw", tsu_json_rounded(plan->mw, 4), "mechanism", mechanism, "memory_bytes", tsu_json_rounded(plan->memory_bytes, 0));
+                     tsu_json_number(plan->time_step_s), "steps",
+                     tsu_json_number(isnan(scenario->duration_min) ? NAN : (double)plan->steps), "mw",
+                     tsu_json_rounded(plan->mw, 4), "mechanism", mechanism, "memory_bytes",
+                     tsu_json_rounded(plan->memory_bytes, 0));
 }
 
 static json_t *write_node(const struct tsu_site *site, const struct tsu_lattice *lattice) {
     if (!site || site->status != TSU_SITE_OK) return json_null();
-    return json_pack("{so so so so}", "lon", tsu_json_lon(tsu_lon_at(lattice, site->i)), "lat", tsu_json_rounded(tsu_lat_at(lattice, site->j), 11),
-                     "depth_m", tsu_json_float(site->depth_m), "distance_km", tsu_json_rounded(site->distance_km, 3));
+    return json_pack("{so so so so}", "lon", tsu_json_lon(tsu_lon_at(lattice, site->i)), "lat",
+                     tsu_json_rounded(tsu_lat_at(lattice, site->j), 11), "depth_m", tsu_json_float(site->depth_m),
+                     "distance_km", tsu_json_rounded(site->distance_km, 3));
 }
 
 json_t *tsu_poi_result_write(const struct tsu_poi *poi, const struct tsu_site *site, const struct tsu_outcome *outcome,

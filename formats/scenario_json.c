@@ -78,7 +78,8 @@ static const struct tsu_field region_fields[] = {
     {0},
 };
 
-static bool read_part(const json_t *json, const char *name, const struct tsu_field *fields, void *into, struct tsu_error *err) {
+static bool read_part(const json_t *json, const char *name, const struct tsu_field *fields, void *into,
+                      struct tsu_error *err) {
     json_t *part = tsu_member(json, name);
     return !part || tsu_fields_read(fields, part, into, err) || tsu_fail_below(err, "/%s", name);
 }
@@ -93,11 +94,13 @@ static bool read_region(const json_t *json, struct tsu_box *box, struct tsu_erro
         return tsu_fail_below(err, "/region/%s", side->name);
     }
     if (box->north_deg <= box->south_deg)
-        return tsu_fail(err, TSU_INVALID, "/region/north", "expected north above south, %g, got %g", box->south_deg, box->north_deg);
+        return tsu_fail(err, TSU_INVALID, "/region/north", "expected north above south, %g, got %g", box->south_deg,
+                        box->north_deg);
     double width_deg = box->east_deg - box->west_deg;
     if (width_deg == 0 || fabs(width_deg) > 360)
         return tsu_fail(err, TSU_INVALID, "/region/east",
-                        "expected a region more than 0 and at most 360 degrees wide, got %g to %g", box->west_deg, box->east_deg);
+                        "expected a region more than 0 and at most 360 degrees wide, got %g to %g", box->west_deg,
+                        box->east_deg);
     box->west_deg = tsu_wrap_deg(box->west_deg);
     box->east_deg = box->west_deg + (width_deg > 0 ? width_deg : width_deg > -360 ? width_deg + 360 : 360);
     return true;
@@ -115,8 +118,7 @@ static bool read_pois(const json_t *json, int most, struct tsu_scenario *scenari
     if (!pois) return true;
     if (json_is_array(pois)) return tsu_pois_read(pois, most, &scenario->pois, err) || tsu_fail_below(err, "/pois");
     if (!json_is_string(pois)) return tsu_fail_expected(err, "/pois", "a list of points or a stored set's name", pois);
-    scenario->poi_set = strdup(json_string_value(pois));
-    return scenario->poi_set || tsu_no_memory(err, "a name");
+    return tsu_set_text(&scenario->poi_set, json_string_value(pois), err);
 }
 
 bool tsu_scenario_read(json_t *json, const struct tsu_limits *limits, struct tsu_scenario *scenario,
@@ -131,8 +133,11 @@ bool tsu_scenario_read(json_t *json, const struct tsu_limits *limits, struct tsu
 }
 
 json_t *tsu_settings_write(const struct tsu_scenario *scenario) {
-    json_t *json = tsu_fields_write(scenario_fields, scenario), *output = tsu_fields_write(output_fields, &scenario->output);
-    json = tsu_json_set(json, "region", isnan(scenario->region.west_deg) ? json_null() : tsu_json_add_box(json_object(), &scenario->region));
+    json_t *json = tsu_fields_write(scenario_fields, scenario),
+           *output = tsu_fields_write(output_fields, &scenario->output);
+    json = tsu_json_set(json, "region",
+                        isnan(scenario->region.west_deg) ? json_null()
+                                                         : tsu_json_add_box(json_object(), &scenario->region));
     json = tsu_json_set(json, "physics", tsu_fields_write(physics_fields, &scenario->physics));
     json = tsu_json_set(json, "output", tsu_json_set(output, "snapshot_interval_min", json_integer(0)));
     return tsu_json_set(json, "resources", tsu_fields_write(resources_fields, &scenario->resources));

@@ -3,13 +3,19 @@
 
 #include <stdlib.h>
 
-static const char *const reference_names[] = {"center", "top_center", "top_start", "bottom_center", "bottom_start", NULL};
+static const char *const reference_names[] = {"center",        "top_center",   "top_start",
+                                              "bottom_center", "bottom_start", NULL};
 static const char *const shape_names[] = {"rectangle", "round", NULL};
 
 #define TSU_STRUCT struct tsu_source
 static const struct tsu_field source_fields[] = {
-    TSU_ROW_KEY("faults", OTHER),    TSU_ROW_KEY("earthquake", OTHER),     TSU_ROW_TEXT(surface, 1, 200), TSU_ROW_KEY("bank", UNBUILT),
-    TSU_ROW_KEY("weights", UNBUILT), TSU_ROW_KEY("observations", UNBUILT), {0},
+    TSU_ROW_KEY("faults", OTHER),
+    TSU_ROW_KEY("earthquake", OTHER),
+    TSU_ROW_TEXT(surface, 1, 200),
+    TSU_ROW_KEY("bank", UNBUILT),
+    TSU_ROW_KEY("weights", UNBUILT),
+    TSU_ROW_KEY("observations", UNBUILT),
+    {0},
 };
 
 /* The model checks these, since they also come from files. */
@@ -61,10 +67,12 @@ static const struct tsu_field earthquake_fields[] = {
     {0},
 };
 
-static bool read_faults(json_t *list, int most, struct tsu_source *source, struct tsu_warnings *warnings, struct tsu_error *err) {
+static bool read_faults(json_t *list, int most, struct tsu_source *source, struct tsu_warnings *warnings,
+                        struct tsu_error *err) {
     size_t count = json_array_size(list);
     if (!count) return tsu_fail_expected(err, "/faults", "a list of at least one fault", list);
-    if (count > (size_t)most) return tsu_fail(err, TSU_INVALID, "/faults", "expected at most %d faults, got %zu", most, count);
+    if (count > (size_t)most)
+        return tsu_fail(err, TSU_INVALID, "/faults", "expected at most %d faults, got %zu", most, count);
     source->faults = calloc(count, sizeof *source->faults);
     if (!source->faults) return tsu_no_memory(err, "the faults");
     source->n_faults = (int)count;
@@ -73,7 +81,8 @@ static bool read_faults(json_t *list, int most, struct tsu_source *source, struc
         char pointer[48];
         snprintf(pointer, sizeof pointer, "/source/faults/%zu", k);
         *fault = tsu_fault_blank();
-        bool ok = tsu_fields_read(fault_fields, json_array_get(list, k), fault, err) && tsu_fault_complete(fault, pointer, warnings, err);
+        bool ok = tsu_fields_read(fault_fields, json_array_get(list, k), fault, err) &&
+                  tsu_fault_complete(fault, pointer, warnings, err);
         if (ok && fault->shape == TSU_ROUND && count > 1)
             ok = tsu_fail(err, TSU_INVALID, "/shape", "a round source must be the only fault");
         if (!ok) return tsu_fail_below(err, "/faults/%zu", k);
@@ -86,7 +95,8 @@ static bool check_hypocentre(const struct tsu_hypocentre *at, struct tsu_error *
 }
 
 static bool read_nodal_planes(json_t *list, struct tsu_earthquake *quake, struct tsu_error *err) {
-    if (!list) return !quake->plane || tsu_fail(err, TSU_INVALID, "/plane", "plane chooses among nodal_planes, and none came");
+    if (!list)
+        return !quake->plane || tsu_fail(err, TSU_INVALID, "/plane", "plane chooses among nodal_planes, and none came");
     if (json_array_size(list) != 2) return tsu_fail_expected(err, "/nodal_planes", "a list of two planes", list);
     if (!isnan(quake->angles.strike_deg) || !isnan(quake->angles.dip_deg) || !isnan(quake->angles.rake_deg))
         return tsu_fail(err, TSU_INVALID, "/nodal_planes", "expected the three angles or nodal_planes, got both");
@@ -104,25 +114,30 @@ static bool read_nodal_planes(json_t *list, struct tsu_earthquake *quake, struct
 static double or_else(double value, double other) { return isnan(value) ? other : value; }
 
 static bool read_earthquake(json_t *json, struct tsu_earthquake *quake, struct tsu_error *err) {
-    *quake = (struct tsu_earthquake){.at = {NAN, NAN, NAN}, .centroid = {NAN, NAN, NAN}, .mw = NAN, .angles = {NAN, NAN, NAN}};
+    *quake = (struct tsu_earthquake){
+        .at = {NAN, NAN, NAN}, .centroid = {NAN, NAN, NAN}, .mw = NAN, .angles = {NAN, NAN, NAN}};
     const struct tsu_angles *given = &quake->angles;
     if (!tsu_fields_read(earthquake_fields, json, quake, err) || !check_hypocentre(&quake->at, err) ||
         !tsu_check_range(quake->mw, 3, 10, "/mw", err) ||
-        !tsu_check_angles(or_else(given->strike_deg, 0), or_else(given->dip_deg, 90), or_else(given->rake_deg, 0), err) ||
+        !tsu_check_angles(or_else(given->strike_deg, 0), or_else(given->dip_deg, 90), or_else(given->rake_deg, 0),
+                          err) ||
         !read_nodal_planes(tsu_member(json, "nodal_planes"), quake, err))
         return false;
     json_t *centroid = tsu_member(json, "centroid");
     if (!centroid) return true;
     quake->centroid.depth_km = quake->at.depth_km;
-    return (tsu_fields_read(hypocentre_fields, centroid, &quake->centroid, err) && check_hypocentre(&quake->centroid, err)) ||
+    return (tsu_fields_read(hypocentre_fields, centroid, &quake->centroid, err) &&
+            check_hypocentre(&quake->centroid, err)) ||
            tsu_fail_below(err, "/centroid");
 }
 
-static bool read_source(json_t *json, int most_faults, struct tsu_source *source, struct tsu_warnings *warnings, struct tsu_error *err) {
+static bool read_source(json_t *json, int most_faults, struct tsu_source *source, struct tsu_warnings *warnings,
+                        struct tsu_error *err) {
     if (!tsu_fields_read(source_fields, json, source, err)) return false;
     json_t *faults = tsu_member(json, "faults"), *quake = tsu_member(json, "earthquake");
     int kinds = !!faults + !!quake + !!source->surface;
-    if (kinds != 1) return tsu_fail(err, TSU_INVALID, "", "expected one of faults, earthquake and surface, got %d of them", kinds);
+    if (kinds != 1)
+        return tsu_fail(err, TSU_INVALID, "", "expected one of faults, earthquake and surface, got %d of them", kinds);
     source->kind = faults ? TSU_FAULTS : quake ? TSU_EARTHQUAKE : TSU_SURFACE;
     if (faults) return read_faults(faults, most_faults, source, warnings, err);
     return !quake || read_earthquake(quake, &source->earthquake, err) || tsu_fail_below(err, "/earthquake");
@@ -134,17 +149,21 @@ bool tsu_source_read(json_t *json, int most_faults, struct tsu_source *source, s
 }
 
 static json_t *write_earthquake(const struct tsu_earthquake *quake) {
-    json_t *json = tsu_fields_write(earthquake_fields, quake), *planes = quake->n_nodal_planes ? json_array() : json_null();
+    json_t *json = tsu_fields_write(earthquake_fields, quake),
+           *planes = quake->n_nodal_planes ? json_array() : json_null();
     for (int k = 0; k < quake->n_nodal_planes; k++)
         planes = tsu_json_append(planes, tsu_fields_write(angles_fields, &quake->nodal_planes[k]));
     json = tsu_json_set(json, "nodal_planes", planes);
-    return tsu_json_set(json, "centroid", isnan(quake->centroid.lon) ? json_null() : tsu_fields_write(hypocentre_fields, &quake->centroid));
+    return tsu_json_set(json, "centroid",
+                        isnan(quake->centroid.lon) ? json_null()
+                                                   : tsu_fields_write(hypocentre_fields, &quake->centroid));
 }
 
 json_t *tsu_source_write(const struct tsu_source *source) {
     if (source->kind == TSU_SURFACE) return tsu_fields_write(source_fields, source);
     if (source->kind == TSU_EARTHQUAKE) return json_pack("{so}", "earthquake", write_earthquake(&source->earthquake));
     json_t *faults = json_array();
-    for (int k = 0; k < source->n_faults; k++) faults = tsu_json_append(faults, tsu_fields_write(fault_fields, &source->faults[k]));
+    for (int k = 0; k < source->n_faults; k++)
+        faults = tsu_json_append(faults, tsu_fields_write(fault_fields, &source->faults[k]));
     return json_pack("{so}", "faults", faults);
 }

@@ -21,7 +21,8 @@ bool tsu_span_is(struct tsu_span span, const char *text) {
 bool tsu_lines_open(struct tsu_span file, struct tsu_lines *lines, struct tsu_error *err) {
     if (tsu_span_starts(file, "\xff\xfe") || tsu_span_starts(file, "\xfe\xff"))
         return tsu_fail(err, TSU_INVALID, "", "expected UTF-8 text, got UTF-16: save the file as UTF-8");
-    if (file.size && memchr(file.at, 0, file.size)) return tsu_fail(err, TSU_INVALID, "", "expected text, got a binary file");
+    if (file.size && memchr(file.at, 0, file.size))
+        return tsu_fail(err, TSU_INVALID, "", "expected text, got a binary file");
     if (tsu_span_starts(file, "\xef\xbb\xbf")) skip(&file, 3);
     *lines = (struct tsu_lines){file, 0};
     return true;
@@ -33,7 +34,8 @@ bool tsu_next_line(struct tsu_lines *lines, struct tsu_span *line) {
         while (length < rest->size && rest->at[length] != '\n' && rest->at[length] != '\r') length++;
         struct tsu_span words = {rest->at, length}, word;
         *line = (struct tsu_span){rest->at, 0};
-        while (tsu_next_word(&words, &word) && *word.at != ';' && *word.at != '#') line->size = (size_t)(words.at - line->at);
+        while (tsu_next_word(&words, &word) && *word.at != ';' && *word.at != '#')
+            line->size = (size_t)(words.at - line->at);
         skip(rest, length);
         skip(rest, tsu_span_starts(*rest, "\r\n") ? 2 : rest->size > 0);
         lines->number++;

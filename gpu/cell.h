@@ -32,7 +32,8 @@ TSU_CELL_FN real tsu_flux_at_start(real face, real ahead_m, real here_m) {
 }
 
 /* Sets a node's planes of the floor, which lie `pitch` apart, and gives its east and north faces. */
-TSU_CELL_FN void tsu_fill_floor(const struct tsu_world *w, const struct tsu_row *row, int i, int j, real *planes, int pitch, real faces[2]) {
+TSU_CELL_FN void tsu_fill_floor(const struct tsu_world *w, const struct tsu_row *row, int i, int j, real *planes,
+                                int pitch, real faces[2]) {
     float here = tsu_floor_m(w, i, j), east = tsu_floor_m(w, i + 1, j), north = tsu_floor_m(w, i, j + 1);
     if (w->coriolis) {
         planes[0] = faces[0] = (real)tsu_root_face(row->east_per_m, here, east);

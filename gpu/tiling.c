@@ -46,8 +46,12 @@ int tsu_strips_cut(const struct tsu_sea *sea, const struct tsu_tiling *tiling, i
 
 struct tsu_world tsu_world_of(const struct tsu_problem *problem, const struct tsu_tiling *tiling) {
     const struct tsu_mesh *mesh = &problem->sea->mesh;
-    return (struct tsu_world){.nx = mesh->lattice.nx, .ny = mesh->lattice.ny, .wrapped = mesh->wraps ? tiling->halo_x : 0,
-                              .depth_m = problem->sea->depth_m, .surface = *problem->surface, .coriolis = problem->coriolis};
+    return (struct tsu_world){.nx = mesh->lattice.nx,
+                              .ny = mesh->lattice.ny,
+                              .wrapped = mesh->wraps ? tiling->halo_x : 0,
+                              .depth_m = problem->sea->depth_m,
+                              .surface = *problem->surface,
+                              .coriolis = problem->coriolis};
 }
 
 static int compare_keys(const void *a, const void *b) {

@@ -38,7 +38,8 @@ static struct tsu_angles known_angles(const struct tsu_earthquake *quake, struct
     int plane = quake->plane;
     if (!plane) {
         plane = quake->nodal_planes[1].dip_deg < quake->nodal_planes[0].dip_deg ? 2 : 1;
-        tsu_warn(warnings, "plane_assumed", POINTER "/plane", "nodal plane %d was taken, as the one that dips less", plane);
+        tsu_warn(warnings, "plane_assumed", POINTER "/plane", "nodal plane %d was taken, as the one that dips less",
+                 plane);
     }
     return quake->nodal_planes[plane - 1];
 }

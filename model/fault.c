@@ -11,8 +11,16 @@ static const struct {
 };
 
 struct tsu_fault tsu_fault_blank(void) {
-    return (struct tsu_fault){.lon = NAN, .lat = NAN, .depth_km = NAN, .strike_deg = NAN, .dip_deg = NAN,
-                              .rake_deg = NAN, .length_km = NAN, .width_km = NAN, .slip_m = NAN, .mw = NAN,
+    return (struct tsu_fault){.lon = NAN,
+                              .lat = NAN,
+                              .depth_km = NAN,
+                              .strike_deg = NAN,
+                              .dip_deg = NAN,
+                              .rake_deg = NAN,
+                              .length_km = NAN,
+                              .width_km = NAN,
+                              .slip_m = NAN,
+                              .mw = NAN,
                               .rigidity_pa = 3.5e10};
 }
 
@@ -70,8 +78,8 @@ static bool derive_dimensions(struct tsu_fault *f, struct tsu_error *err) {
     double wanted = tsu_moment_of_mw(f->mw);
     if (!sized) {
         if (f->slip_m == 0) return tsu_fail(err, TSU_INVALID, "/slip_m", "no area gives mw %g with slip_m 0", f->mw);
-        f->length_km = isnan(f->slip_m) ? tsu_length_km_of_mw(f->mw)
-                                        : sqrt(2 * wanted / (f->rigidity_pa * f->slip_m)) / 1e3;
+        f->length_km =
+            isnan(f->slip_m) ? tsu_length_km_of_mw(f->mw) : sqrt(2 * wanted / (f->rigidity_pa * f->slip_m)) / 1e3;
         f->width_km = f->length_km / 2;
     }
     if (isnan(f->slip_m)) f->slip_m = wanted / (f->rigidity_pa * area_m2(f));
@@ -110,7 +118,8 @@ bool tsu_fault_complete(struct tsu_fault *fault, const char *pointer, struct tsu
         return false;
     if (!check_dimensions(fault, err)) return tsu_fail_within(err, "the other values imply an impossible one: ");
     if (fault->rupture_time_s > 0 || fault->rise_time_s > 0)
-        tsu_warn(warnings, "rupture_timing_ignored", pointer, "rupture and rise times are not used: all slip is instant");
+        tsu_warn(warnings, "rupture_timing_ignored", pointer,
+                 "rupture and rise times are not used: all slip is instant");
     return submerge(fault, pointer, warnings, err);
 }
 
@@ -124,9 +133,12 @@ struct tsu_plane tsu_fault_plane(const struct tsu_fault *fault, double radius_m,
     double dip = fault->dip_deg * TSU_RAD_PER_DEG, rake = fault->rake_deg * TSU_RAD_PER_DEG;
     double lon = fault->lon * TSU_RAD_PER_DEG, lat = fault->lat * TSU_RAD_PER_DEG;
     bool vertical = cos(dip) < 1e-4; /* nearer than this, the general formulas lose more than they gain */
-    struct tsu_okada okada = {.length_m = fault->length_km * 1e3, .width_m = fault->width_km * 1e3,
-                              .top_m = fmax(top_km(fault), 0) * 1e3, .sin_dip = vertical ? 1 : sin(dip),
-                              .cos_dip = vertical ? 0 : cos(dip), .strike_slip_m = fault->slip_m * cos(rake),
+    struct tsu_okada okada = {.length_m = fault->length_km * 1e3,
+                              .width_m = fault->width_km * 1e3,
+                              .top_m = fmax(top_km(fault), 0) * 1e3,
+                              .sin_dip = vertical ? 1 : sin(dip),
+                              .cos_dip = vertical ? 0 : cos(dip),
+                              .strike_slip_m = fault->slip_m * cos(rake),
                               .dip_slip_m = fault->slip_m * sin(rake)};
     return (struct tsu_plane){
         .okada = okada,

@@ -45,7 +45,8 @@ static struct tsu_box reachable_region(const struct tsu_scenario *scenario, cons
     int count;
     const struct tsu_fault *faults = tsu_plan_faults(plan, scenario, &count);
     double speed_m_s = sqrt(TSU_GRAVITY_M_S2 * fmax(-grid->min_m, scenario->physics.min_depth_m));
-    struct tsu_box box = tsu_box_grow(plan->source_box, speed_m_s * plan->duration_s + 3 * tsu_faults_size_m(faults, count));
+    struct tsu_box box =
+        tsu_box_grow(plan->source_box, speed_m_s * plan->duration_s + 3 * tsu_faults_size_m(faults, count));
     box = (struct tsu_box){floor(box.west_deg) - 1, ceil(box.east_deg) + 1,
                            fmax(floor(box.south_deg) - 1, -DEFAULT_LATITUDE_DEG),
                            fmin(ceil(box.north_deg) + 1, DEFAULT_LATITUDE_DEG)};
@@ -81,14 +82,16 @@ static double stable_step_s(const struct tsu_grid *grid, const struct tsu_lattic
         double depth_m = -tsu_grid_lowest(grid, lattice, j);
         if (!(depth_m > 0)) continue;
         double dx = per_deg_m * lattice->dlon_deg * cos(tsu_lat_at(lattice, j) * TSU_RAD_PER_DEG);
-        fastest = fmax(fastest, TSU_GRAVITY_M_S2 * fmax(depth_m, physics->min_depth_m) * (1 / (dx * dx) + 1 / (dy * dy)));
+        fastest =
+            fmax(fastest, TSU_GRAVITY_M_S2 * fmax(depth_m, physics->min_depth_m) * (1 / (dx * dx) + 1 / (dy * dy)));
     }
     return fastest > 0 ? 1 / sqrt(fastest) : INFINITY;
 }
 
 static bool plan_time(const struct tsu_scenario *scenario, const struct tsu_grid *grid, struct tsu_plan *plan,
                       struct tsu_error *err) {
-    double stable_s = stable_step_s(grid, &plan->mesh.lattice, &scenario->physics), asked_s = scenario->physics.time_step_s;
+    double stable_s = stable_step_s(grid, &plan->mesh.lattice, &scenario->physics),
+           asked_s = scenario->physics.time_step_s;
     if (asked_s > stable_s)
         return tsu_fail(err, TSU_INVALID, "/physics/time_step_s",
                         "expected a step of at most %.3f s, the stable limit of this region and grid, got %g",
@@ -148,7 +151,8 @@ bool tsu_plan_check(const struct tsu_plan *plan, int n_pois, const struct tsu_li
         const char *what, *pointer, *advice;
     } costs[] = {
         {plan->duration_s / 3600, limits->model_hours, "model hours", "/duration_min", "shorten the run"},
-        {plan->cell_steps, limits->cell_steps, "cell-steps", "", "use a coarser grid, a smaller region or a shorter run"},
+        {plan->cell_steps, limits->cell_steps, "cell-steps", "",
+         "use a coarser grid, a smaller region or a shorter run"},
         {plan->fault_node_pairs, limits->fault_node_pairs, "fault-node pairs", "/source",
          "use fewer or smaller faults, or a coarser grid"},
         {(double)plan->samples * n_pois, limits->series_samples, "series samples", "/output/series_interval_s",

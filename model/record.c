@@ -14,10 +14,19 @@ bool tsu_record_init(struct tsu_record *record, int n_gauges, double time_step_s
         free(steps);
         return tsu_no_memory(err, "the points' results");
     }
-    *record = (struct tsu_record){.n_gauges = n_gauges, .steps = -1, .time_step_s = time_step_s, .interval_s = interval_s,
-                                  .threshold_m = (float)threshold_m, .initial_m = floats, .latest_m = floats + n,
-                                  .max_m = floats + 2 * n, .min_m = floats + 3 * n, .sample_m = floats + 4 * n,
-                                  .max_step = steps, .arrival_step = steps + n, .samples_wanted = samples};
+    *record = (struct tsu_record){.n_gauges = n_gauges,
+                                  .steps = -1,
+                                  .time_step_s = time_step_s,
+                                  .interval_s = interval_s,
+                                  .threshold_m = (float)threshold_m,
+                                  .initial_m = floats,
+                                  .latest_m = floats + n,
+                                  .max_m = floats + 2 * n,
+                                  .min_m = floats + 3 * n,
+                                  .sample_m = floats + 4 * n,
+                                  .max_step = steps,
+                                  .arrival_step = steps + n,
+                                  .samples_wanted = samples};
     for (int g = 0; g < n_gauges; g++) {
         record->max_m[g] = -INFINITY;
         record->min_m[g] = INFINITY;

@@ -19,14 +19,21 @@ struct tsu_name_list tsu_name_list(const char *const *names) {
     struct tsu_name_list list = {""};
     for (int i = 0; names[i]; i++) {
         size_t used = strlen(list.text);
-        snprintf(list.text + used, sizeof list.text - used, "%s\"%s\"", !i ? "" : names[i + 1] ? ", " : " or ", names[i]);
+        snprintf(list.text + used, sizeof list.text - used, "%s\"%s\"",
+                 !i             ? ""
+                 : names[i + 1] ? ", "
+                                : " or ",
+                 names[i]);
     }
     return list;
 }
 
 struct tsu_physics tsu_physics_preset(enum tsu_preset preset) {
-    struct tsu_physics physics = {.preset = (int)preset, .earth_radius_km = 6371, .arrival_threshold_m = 0.01,
-                                  .min_depth_m = 10, .time_step_s = NAN};
+    struct tsu_physics physics = {.preset = (int)preset,
+                                  .earth_radius_km = 6371,
+                                  .arrival_threshold_m = 0.01,
+                                  .min_depth_m = 10,
+                                  .time_step_s = NAN};
     if (preset == TSU_FORECAST) {
         physics.coriolis = true;
         physics.source_cutoff = 0.001;
@@ -50,6 +57,12 @@ struct tsu_scenario tsu_scenario_blank(void) {
         .physics = tsu_physics_preset(TSU_FORECAST),
         .output = {.series_interval_s = 30, .fields = true},
     };
+}
+
+bool tsu_set_text(char **member, const char *text, struct tsu_error *err) {
+    free(*member);
+    *member = strdup(text);
+    return *member || tsu_no_memory(err, "a text");
 }
 
 void tsu_pois_free(struct tsu_pois *pois) {

@@ -15,7 +15,7 @@ enum tsu_source_geometry { TSU_SPHERE, TSU_FLAT };
 
 /* The names of these values in requests, replies and the database. Each list ends with NULL. */
 extern const char *const tsu_mode_names[], *const tsu_priority_names[], *const tsu_backend_names[],
-    *const tsu_precision_names[];
+                                                                            *const tsu_precision_names[];
 
 /* The place of a name in such a list, or -1. */
 int tsu_name_index(const char *const *names, const char *name);
@@ -82,6 +82,9 @@ struct tsu_scenario {
 
 struct tsu_scenario tsu_scenario_blank(void);
 struct tsu_physics tsu_physics_preset(enum tsu_preset preset);
+
+/* Replaces one of those strings with a copy of the text. */
+bool tsu_set_text(char **member, const char *text, struct tsu_error *err);
 
 /* Each leaves its argument empty, and copes with one that is half built. */
 void tsu_scenario_free(struct tsu_scenario *scenario);

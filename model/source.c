@@ -39,7 +39,8 @@ static void round_hump(const struct tsu_plane *plane, const struct tsu_lattice *
     for (int j = 0; j < nodes->ny; j++) {
         for (int i = 0; i < nodes->nx; i++) {
             double share = tsu_distance_m(plane->origin.lon_deg, plane->origin.lat_deg, tsu_lon_at(nodes, i),
-                                          tsu_lat_at(nodes, j), plane->radius_m) / radius_m;
+                                          tsu_lat_at(nodes, j), plane->radius_m) /
+                           radius_m;
             out_m[(size_t)j * nodes->nx + i] = share < 1 ? (float)(height_m * cos(M_PI / 2 * share)) : 0;
         }
     }
@@ -73,7 +74,7 @@ static bool from_faults(const struct tsu_scenario *scenario, const struct tsu_pl
     double reach_m = fmin(size_m / sqrt(fmax(physics->source_cutoff, NEGLIGIBLE_SHARE)), FURTHEST_UPLIFT_M);
     struct tsu_lattice nodes;
     if (!open_window(surface, sea, tsu_box_grow(plan->source_box, fmax(reach_m, cell_m)), &nodes, err)) return false;
-    struct tsu_plane *planes = malloc((size_t)count * sizeof *planes);
+    struct tsu_plane *planes = calloc((size_t)count, sizeof *planes);
     if (!planes) return tsu_no_memory(err, "the faults");
     for (int f = 0; f < count; f++)
         planes[f] = tsu_fault_plane(&faults[f], physics->earth_radius_km * 1e3, physics->source_geometry == TSU_FLAT);
@@ -101,7 +102,8 @@ static bool grid_overhangs(const struct tsu_grid *uplift, const struct tsu_mesh 
 
 static bool from_grid(const struct tsu_grid *uplift, const struct tsu_sea *sea, struct tsu_surface *surface,
                       bool *clipped, struct tsu_error *err) {
-    struct tsu_box box = tsu_grid_period(uplift) ? (struct tsu_box){-180, 180, -90, 90} : tsu_lattice_box(&uplift->lattice);
+    struct tsu_box box =
+        tsu_grid_period(uplift) ? (struct tsu_box){-180, 180, -90, 90} : tsu_lattice_box(&uplift->lattice);
     struct tsu_lattice nodes;
     *clipped = grid_overhangs(uplift, &sea->mesh);
     return open_window(surface, sea, box, &nodes, err) && tsu_grid_resample(uplift, &nodes, surface->height_m, err);
@@ -158,7 +160,8 @@ bool tsu_surface_make(const struct tsu_scenario *scenario, const struct tsu_plan
                                : largest_magnitude(surface->height_m, (size_t)surface->window.nx * surface->window.ny);
         trim(surface, sea, fmaxf((float)(scenario->physics.source_cutoff * peak_m), FLT_MIN));
         if (!(surface->largest_m > NEGLIGIBLE_SHARE * peak_m))
-            ok = moves_no_water(err, peak_m > 0 ? "all of its uplift is on land, or outside the region" : "it is zero everywhere");
+            ok = moves_no_water(err, peak_m > 0 ? "all of its uplift is on land, or outside the region"
+                                                : "it is zero everywhere");
     }
     if (!ok) {
         tsu_surface_free(surface);

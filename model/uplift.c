@@ -50,7 +50,8 @@ static void lagrange_weights(int size, double offset, double weights[SIDE]) {
     for (int k = 0; k < SIDE; k++) {
         weights[k] = 1;
         for (int m = 0; m < SIDE; m++)
-            if (m != k) weights[k] *= (offset - place_offset(size, m)) / (place_offset(size, k) - place_offset(size, m));
+            if (m != k)
+                weights[k] *= (offset - place_offset(size, m)) / (place_offset(size, k) - place_offset(size, m));
     }
 }
 
@@ -76,7 +77,8 @@ static void sort_faults(const struct tsu_plane *planes, const struct tsu_lattice
         cell->lat_deg[k] = tsu_lat_at(lattice, branch->j0 + place_offset(level->size, k));
     }
     double half = (level->size - 1) / 2.0;
-    struct tsu_place centre = tsu_place_at(tsu_lon_at(lattice, branch->i0 + half), tsu_lat_at(lattice, branch->j0 + half));
+    struct tsu_place centre =
+        tsu_place_at(tsu_lon_at(lattice, branch->i0 + half), tsu_lat_at(lattice, branch->j0 + half));
     double widest = cos(fmax(fabs(centre.lat_deg) - half * lattice->dlat_deg, 0) * TSU_RAD_PER_DEG);
     double far_m = FAR_HALF_DIAGONALS * half * hypot(lattice->dlon_deg * widest, lattice->dlat_deg) * TSU_RAD_PER_DEG *
                    TSU_EARTH_RADIUS_M;
@@ -97,7 +99,7 @@ static void sort_faults(const struct tsu_plane *planes, const struct tsu_lattice
 
 /* Writes the nodes of the cells that have no near fault left. */
 static void fill_nodes(const struct level *level, const struct tsu_lattice *lattice, float *out_m) {
-    double weights[LARGEST_CELL][SIDE];
+    double weights[LARGEST_CELL][SIDE] = {0};
     for (int i = 0; i < level->size; i++) lagrange_weights(level->size, i, weights[i]);
 #pragma omp parallel for schedule(dynamic, 1 + 64 / level->size)
     for (int c = 0; c < level->count; c++) {
@@ -127,7 +129,8 @@ static bool solve_level(struct level *level, const struct tsu_plane *planes, int
 #pragma omp parallel for schedule(dynamic, 4) if (level->n_picks > 4096)
     for (int c = 0; c < level->count; c++) sort_faults(planes, lattice, level, c);
 
-    struct tsu_uplift_batch batch = {planes, level->cells, level->picks, level->n_picks, n_planes, level->count, level->sums_m};
+    struct tsu_uplift_batch batch = {planes,   level->cells, level->picks, level->n_picks,
+                                     n_planes, level->count, level->sums_m};
     if (!engine.sum(engine.context, &batch, err)) return false;
     for (int c = 0; c < level->count; c++)
         for (int k = 0; k < PLACES; k++) level->sums_m[(size_t)c * PLACES + k] += level->branches[c].inherited_m[k];
@@ -137,7 +140,8 @@ static bool solve_level(struct level *level, const struct tsu_plane *planes, int
 static bool split_level(const struct level *parents, const struct tsu_lattice *lattice, struct level *children,
                         struct tsu_error *err) {
     int size = parents->size / 2;
-    *children = (struct level){.size = size, .branches = calloc(4 * (size_t)parents->count, sizeof *children->branches)};
+    *children =
+        (struct level){.size = size, .branches = calloc(4 * (size_t)parents->count, sizeof *children->branches)};
     if (!children->branches) return tsu_no_memory(err, "the source's uplift");
     double weights[2][SIDE][SIDE];
     for (int k = 0; k < 2 * SIDE; k++) {
@@ -150,12 +154,14 @@ static bool split_level(const struct level *parents, const struct tsu_lattice *l
             int east = quarter % 2, north = quarter / 2;
             if (parent->i0 + east * size >= lattice->nx || parent->j0 + north * size >= lattice->ny) continue;
             struct branch *child = &children->branches[children->count++];
-            *child = (struct branch){.i0 = parent->i0 + east * size, .j0 = parent->j0 + north * size,
+            *child = (struct branch){.i0 = parent->i0 + east * size,
+                                     .j0 = parent->j0 + north * size,
                                      .candidates = parents->picks + parents->cells[c].first + parents->cells[c].count,
                                      .n_candidates = parent->n_near};
             for (int j = 0; j < SIDE; j++) {
                 double row[SIDE];
-                for (int k = 0; k < SIDE; k++) row[k] = weigh(weights[north][j], parents->sums_m + (size_t)c * PLACES + k, SIDE);
+                for (int k = 0; k < SIDE; k++)
+                    row[k] = weigh(weights[north][j], parents->sums_m + (size_t)c * PLACES + k, SIDE);
                 for (int i = 0; i < SIDE; i++) child->inherited_m[j * SIDE + i] = weigh(weights[east][i], row, 1);
             }
         }
@@ -183,8 +189,8 @@ static bool plant(const struct tsu_plane *planes, int n_planes, const struct tsu
     for (int f = 0; f < n_planes; f++)
         if (planes[f].okada.strike_slip_m != 0 || planes[f].okada.dip_slip_m != 0) above->picks[slipping++] = f;
     for (int c = 0; c < count; c++)
-        roots->branches[c] = (struct branch){.i0 = c % across * size, .j0 = c / across * size,
-                                             .candidates = above->picks, .n_candidates = slipping};
+        roots->branches[c] = (struct branch){
+            .i0 = c % across * size, .j0 = c / across * size, .candidates = above->picks, .n_candidates = slipping};
     return true;
 }
 

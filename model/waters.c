@@ -5,7 +5,8 @@
 #include <stdlib.h>
 
 enum { LARGEST_BLOCK = 128 };
-static const double WANTED_BLOCKS = 400e3;
+/* More blocks give better travel times, but finding those should not outlast a short solve. */
+static const double NODES_PER_BLOCK = 25, FEWEST_BLOCKS = 100e3, MOST_BLOCKS = 400e3;
 
 struct pair {
     int from;
@@ -19,7 +20,8 @@ struct pairs {
 
 static struct tsu_window block_window(const struct tsu_waters *w, int b) {
     int i0 = b % w->blocks_across * w->block, j0 = b / w->blocks_across * w->block;
-    return (struct tsu_window){i0, j0, tsu_min(w->block, w->mesh.lattice.nx - i0), tsu_min(w->block, w->mesh.lattice.ny - j0)};
+    return (struct tsu_window){i0, j0, tsu_min(w->block, w->mesh.lattice.nx - i0),
+                               tsu_min(w->block, w->mesh.lattice.ny - j0)};
 }
 
 /* Labels the water of one block, and counts its patches. */
@@ -172,7 +174,8 @@ static bool find_patches(const struct tsu_sea *sea, struct tsu_waters *w, int n_
 
 bool tsu_waters_make(const struct tsu_sea *sea, struct tsu_waters *waters, struct tsu_error *err) {
     const struct tsu_lattice *lattice = &sea->mesh.lattice;
-    int block = tsu_min((int)ceil(sqrt((double)tsu_nodes(lattice) / WANTED_BLOCKS)), LARGEST_BLOCK);
+    double nodes = (double)tsu_nodes(lattice), wanted = fmin(fmax(nodes / NODES_PER_BLOCK, FEWEST_BLOCKS), MOST_BLOCKS);
+    int block = tsu_min((int)ceil(sqrt(nodes / wanted) - 1e-9), LARGEST_BLOCK);
     *waters = (struct tsu_waters){.mesh = sea->mesh, .block = block, .blocks_across = tsu_div_up(lattice->nx, block)};
     int n_blocks = waters->blocks_across * tsu_div_up(lattice->ny, block);
     if (find_patches(sea, waters, n_blocks) && link_patches(waters, n_blocks) && gather_bodies(waters)) return true;

@@ -43,7 +43,9 @@ def multipart(parts: list[tuple[str, bytes]], boundary: str = "a-boundary") -> t
         f'--{boundary}\r\nContent-Disposition: form-data; name="{name}"\r\n\r\n'.encode() + content + b"\r\n"
         for name, content in parts
     ]
-    return b"".join(pieces) + f"--{boundary}--\r\n".encode(), {"Content-Type": f"multipart/form-data; boundary={boundary}"}
+    return b"".join(pieces) + f"--{boundary}--\r\n".encode(), {
+        "Content-Type": f"multipart/form-data; boundary={boundary}"
+    }
 
 
 def surfer6(values: np.ndarray, box: Box) -> bytes:
@@ -90,7 +92,9 @@ class Daemon:
     def connect(self) -> http.client.HTTPConnection:
         return http.client.HTTPConnection("127.0.0.1", self.port, timeout=600)
 
-    def request(self, method: str, path: str, body: Json | bytes | None = None, headers: dict[str, str] | None = None) -> Reply:
+    def request(
+        self, method: str, path: str, body: Json | bytes | None = None, headers: dict[str, str] | None = None
+    ) -> Reply:
         with closing(self.connect()) as connection:
             connection.request(method, path, json.dumps(body) if isinstance(body, dict) else body, headers or {})
             reply = connection.getresponse()
@@ -107,7 +111,9 @@ class Daemon:
     def post(self, scenario: Json, query: str = "", **files: bytes) -> Reply:
         if not files:
             return self.request("POST", "/v1/jobs" + query, scenario)
-        return self.request("POST", "/v1/jobs" + query, *multipart([("scenario", json.dumps(scenario).encode()), *files.items()]))
+        return self.request(
+            "POST", "/v1/jobs" + query, *multipart([("scenario", json.dumps(scenario).encode()), *files.items()])
+        )
 
     def submit(self, scenario: Json, **files: bytes) -> str:
         return _body(201, self.post(scenario, "", **files))["id"]

@@ -43,18 +43,25 @@ static bool record_time_zero(struct tsu_forecast *f, struct tsu_error *err) {
 }
 
 /* The solver borrows *problem, and *gauges is the caller's to free after it. */
-static bool start_solver(struct tsu_forecast *f, struct tsu_problem *problem, struct tsu_node **gauges, struct tsu_error *err) {
+static bool start_solver(struct tsu_forecast *f, struct tsu_problem *problem, struct tsu_node **gauges,
+                         struct tsu_error *err) {
     const struct tsu_scenario *scenario = &f->scenario;
     *gauges = calloc((size_t)scenario->pois.count + 1, sizeof **gauges);
     if (!*gauges) return tsu_no_memory(err, "the points");
     int n_gauges = 0;
     for (int p = 0; p < scenario->pois.count; p++)
         if (f->sites[p].status == TSU_SITE_OK) (*gauges)[n_gauges++] = (struct tsu_node){f->sites[p].i, f->sites[p].j};
-    *problem = (struct tsu_problem){.sea = &f->known->sea,  .surface = &f->surface,
-                                    .radius_m = scenario->physics.earth_radius_km * 1e3, .time_step_s = f->plan.time_step_s,
+    *problem = (struct tsu_problem){.sea = &f->known->sea,
+                                    .surface = &f->surface,
+                                    .radius_m = scenario->physics.earth_radius_km * 1e3,
+                                    .time_step_s = f->plan.time_step_s,
                                     .arrival_threshold_m = scenario->physics.arrival_threshold_m,
-                                    .coriolis = scenario->physics.coriolis, .precision = scenario->resources.precision,
-                                    .gauges = *gauges, .n_gauges = n_gauges, .n_partitions = f->n_partitions, .devices = f->devices};
+                                    .coriolis = scenario->physics.coriolis,
+                                    .precision = scenario->resources.precision,
+                                    .gauges = *gauges,
+                                    .n_gauges = n_gauges,
+                                    .n_partitions = f->n_partitions,
+                                    .devices = f->devices};
     if (!f->workshop->backend->start(f->workshop->solver, problem, f->columns, &f->started, err)) return false;
     for (int p = scenario->pois.count - 1; p >= 0; p--) /* from the gauges' order to the points' */
         f->columns[p] = f->sites[p].status == TSU_SITE_OK ? f->columns[--n_gauges] : -1;
@@ -85,7 +92,9 @@ static void free_forecast(struct tsu_forecast *f) {
 }
 
 void tsu_forecast_run(struct tsu_workshop *workshop, json_t *task) {
-    struct tsu_forecast f = {.workshop = workshop, .scenario = tsu_scenario_blank(), .lock = PTHREAD_MUTEX_INITIALIZER,
+    struct tsu_forecast f = {.workshop = workshop,
+                             .scenario = tsu_scenario_blank(),
+                             .lock = PTHREAD_MUTEX_INITIALIZER,
                              .changed = PTHREAD_COND_INITIALIZER};
     struct tsu_problem problem;
     struct tsu_node *gauges = NULL;
@@ -107,8 +116,11 @@ void tsu_forecast_run(struct tsu_workshop *workshop, json_t *task) {
     /* The next job may be on another worker, and must find this one's memory free. */
     workshop->backend->release(workshop->solver);
     if (ok)
-        tsu_channel_send("done", json_pack("{s{so so so so so}}", "timing", "setup_s", tsu_json_rounded(set_up_s - began_s, 4), "solve_s",
-                                           tsu_json_rounded(solved_s - set_up_s, 4), "output_s", tsu_json_rounded(tsu_now_s() - solved_s, 4), "solve_node_steps", tsu_json_number(work.node_steps), "solve_bytes", tsu_json_number(work.bytes)));
+        tsu_channel_send("done",
+                         json_pack("{s{so so so so so}}", "timing", "setup_s", tsu_json_rounded(set_up_s - began_s, 4),
+                                   "solve_s", tsu_json_rounded(solved_s - set_up_s, 4), "output_s",
+                                   tsu_json_rounded(tsu_now_s() - solved_s, 4), "solve_node_steps",
+                                   tsu_json_number(work.node_steps), "solve_bytes", tsu_json_number(work.bytes)));
     else
         tsu_channel_send_failure(&err);
     free(gauges);

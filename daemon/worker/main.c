@@ -17,9 +17,12 @@ static json_t *list_devices(void) {
         const struct tsu_backend *backend = tsu_backend(kind);
         int count = backend ? backend->list(devices, MOST_DEVICES, &no_card) : 0;
         for (const struct tsu_device *d = devices; d < devices + count; d++)
-            list = tsu_json_append(list, json_pack("{so ss si so so s[s s s]}", "id", json_sprintf("%s:%d", tsu_backend_names[kind], d->index),
-                                                   "backend", tsu_backend_names[kind], "index", d->index, "name", tsu_json_text(d->name),
-                                                   "memory_bytes", tsu_json_number(d->memory_bytes), "abilities", "single", "double", d->ability));
+            list = tsu_json_append(list,
+                                   json_pack("{so ss si so so s[s s s]}", "id",
+                                             json_sprintf("%s:%d", tsu_backend_names[kind], d->index), "backend",
+                                             tsu_backend_names[kind], "index", d->index, "name", tsu_json_text(d->name),
+                                             "memory_bytes", tsu_json_number(d->memory_bytes), "abilities", "single",
+                                             "double", d->ability));
     }
     return json_pack("{so so}", "devices", list, "no_card", tsu_json_text(no_card.message));
 }
@@ -44,7 +47,7 @@ static void open_workshop(struct tsu_workshop *workshop, const char *backend, in
         tsu_error_set(&err, TSU_DEVICE, "", "this worker has no backend \"%s\"", backend);
     if (!workshop->solver) {
         tsu_channel_send_failure(&err);
- return;
+        return;
     }
     int threads = 0;
 #pragma omp parallel reduction(+ : threads)
@@ -60,7 +63,8 @@ static void do_task(struct tsu_workshop *workshop, json_t *task) {
     if (strcmp(kind, "forecast") == 0 && workshop->solver)
         tsu_forecast_run(workshop, task);
     else if (strcmp(kind, "open") == 0 && !workshop->solver &&
-        json_unpack(task, "{ss si sF}", "backend", &backend, "device", &device, "keep_bytes", &workshop->keep_bytes) == 0)
+             json_unpack(task, "{ss si sF}", "backend", &backend, "device", &device, "keep_bytes",
+                         &workshop->keep_bytes) == 0)
         open_workshop(workshop, backend, device);
     else if (strcmp(kind, "devices") == 0)
         tsu_channel_send("done", list_devices());
@@ -84,8 +88,7 @@ int main(int argc, char **argv) {
         return 1;
     }
     static struct tsu_workshop workshop;
-    for (json_t *task; (task = tsu_channel_next_task()); json_decref(task))
-        do_task(&workshop, task);
+    for (json_t *task; (task = tsu_channel_next_task()); json_decref(task)) do_task(&workshop, task);
     if (workshop.solver) workshop.backend->close(workshop.solver);
     tsu_seas_trim(&workshop.seas, 0);
     tsu_channel_close();

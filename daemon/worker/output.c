@@ -39,8 +39,12 @@ bool tsu_forecast_close_series(struct tsu_forecast *f, struct tsu_error *err) {
 }
 
 static struct tsu_result result_of(const struct tsu_forecast *f) {
-    return (struct tsu_result){.scenario = &f->scenario, .plan = &f->plan, .sea = &f->known->sea, .surface = &f->surface,
-                               .max_m = f->fields.max_m, .arrival = f->fields.arrival};
+    return (struct tsu_result){.scenario = &f->scenario,
+                               .plan = &f->plan,
+                               .sea = &f->known->sea,
+                               .surface = &f->surface,
+                               .max_m = f->fields.max_m,
+                               .arrival = f->fields.arrival};
 }
 
 static void *zeroed_field(const struct tsu_lattice *lattice, int threads) {
@@ -60,7 +64,8 @@ static bool prepare_result(struct tsu_forecast *f, struct tsu_error *err) {
         f->fields.arrival = zeroed_field(&f->plan.mesh.lattice, threads);
         if (!f->fields.max_m || !f->fields.arrival) return tsu_no_memory(err, "the result's grids");
     }
-    json_t *scenario = tsu_json_set(tsu_settings_write(&f->scenario), "source", json_incref(json_object_get(f->given, "source")));
+    json_t *scenario =
+        tsu_json_set(tsu_settings_write(&f->scenario), "source", json_incref(json_object_get(f->given, "source")));
     char *text = tsu_json_dump(tsu_json_set(scenario, "pois", json_incref(json_object_get(f->given, "pois"))));
     if (!text) return tsu_no_memory(err, "the scenario's text");
     struct tsu_result result = result_of(f);
@@ -92,8 +97,10 @@ static bool write_result(struct tsu_forecast *f, const char *series_path, const 
 bool tsu_forecast_finish_result(struct tsu_forecast *f, struct tsu_error *err) {
     struct tsu_path series = tsu_path_in(f->folder, TSU_SERIES_NAME), part = tsu_path_in(f->folder, UNFINISHED_RESULT);
     tsu_file_start_sync(series.text);
-    bool ok = tsu_helper_join(&f->writer, err) && write_result(f, series.text, part.text, err) && tsu_file_sync(part.text, err) &&
-              (rename(part.text, tsu_path_in(f->folder, TSU_RESULT_NAME).text) == 0 || tsu_fail_errno(err, "name result.nc"));
+    bool ok =
+        tsu_helper_join(&f->writer, err) && write_result(f, series.text, part.text, err) &&
+        tsu_file_sync(part.text, err) &&
+        (rename(part.text, tsu_path_in(f->folder, TSU_RESULT_NAME).text) == 0 || tsu_fail_errno(err, "name result.nc"));
     if (!ok) unlink(part.text);
     unlink(tsu_path_in(f->folder, "scenario.json").text);
     /* The points are final by now, so their series must last even if the grids have failed. */

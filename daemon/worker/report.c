@@ -2,21 +2,22 @@
 #include "daemon/worker/forecast.h"
 
 #include "daemon/worker/channel.h"
-#include "model/clock.h"
 #include "formats/result_json.h"
 #include "formats/scenario_json.h"
+#include "model/clock.h"
 
 #include <stdlib.h>
 #include <time.h>
 
 enum { POIS_IN_A_MESSAGE = 1000 };
-static const double PROGRESS_INTERVAL_S = 0.1;
+static const double PROGRESS_INTERVAL_S = 0.12; /* at most ten a second, with the one at the end */
 
 /* Every report of points is stored, so they come further apart as a run goes on, and when there are many. */
 static double pois_interval_s(double elapsed_s, int count) { return fmax(fmax(0.5, elapsed_s / 10), count / 2000.0); }
 
 static void send_plan(const struct tsu_forecast *f) {
-    json_t *model = tsu_json_set(tsu_model_write(&f->plan, &f->scenario), "memory_used_bytes", tsu_json_number(f->started.memory_bytes));
+    json_t *model = tsu_json_set(tsu_model_write(&f->plan, &f->scenario), "memory_used_bytes",
+                                 tsu_json_number(f->started.memory_bytes));
     tsu_channel_send("planned", json_pack("{so so so}", "settings", tsu_settings_write(&f->scenario), "model",
                                           tsu_json_set(model, "kernel", json_string(f->started.kernel)), "warnings",
                                           tsu_warnings_write(&f->warnings)));
@@ -24,25 +25,29 @@ static void send_plan(const struct tsu_forecast *f) {
 
 static void send_progress(struct tsu_forecast *f, int steps) {
     f->last_progress_s = tsu_now_s();
-    tsu_channel_send("progress", json_pack("{sf sf}", "progress", (double)steps / f->plan.steps, "model_time_s", steps * f->plan.time_step_s));
+    tsu_channel_send("progress", json_pack("{sf sf}", "progress", (double)steps / f->plan.steps, "model_time_s",
+                                           steps * f->plan.time_step_s));
 }
 
 static void assess(const struct tsu_forecast *f, struct tsu_outcome *outcomes) {
     for (int p = 0; p < f->scenario.pois.count; p++)
-        outcomes[p] = tsu_outcome_of(&f->scenario.pois.items[p], &f->sites[p], &f->record, f->columns[p], f->scenario.levels);
+        outcomes[p] =
+            tsu_outcome_of(&f->scenario.pois.items[p], &f->sites[p], &f->record, f->columns[p], f->scenario.levels);
 }
 
 /* A result travels as text, which the daemon stores and serves without reading it. */
 static json_t *describe(const struct tsu_forecast *f, int p, const struct tsu_outcome *outcome) {
     const struct tsu_poi *poi = &f->scenario.pois.items[p];
-    char *text = tsu_json_dump(tsu_poi_result_write(poi, &f->sites[p], outcome, &f->plan.mesh.lattice, f->scenario.origin_unix_s));
+    char *text = tsu_json_dump(
+        tsu_poi_result_write(poi, &f->sites[p], outcome, &f->plan.mesh.lattice, f->scenario.origin_unix_s));
     json_t *entry = json_pack("[i s s]", p, poi->id, text);
     free(text);
     return entry;
 }
 
 /* Sends the points whose outcome differs from `before`, or all if that is NULL. */
-static void send_pois(const struct tsu_forecast *f, const struct tsu_outcome *now, const struct tsu_outcome *before, bool final) {
+static void send_pois(const struct tsu_forecast *f, const struct tsu_outcome *now, const struct tsu_outcome *before,
+                      bool final) {
     int count = f->scenario.pois.count, p = 0;
     do {
         int places[POIS_IN_A_MESSAGE], n = 0;
@@ -62,7 +67,8 @@ static void send_pois(const struct tsu_forecast *f, const struct tsu_outcome *no
 /* With the lock. False once the solve is over. */
 static bool sleep_until(struct tsu_forecast *f, double time_s) {
     struct timespec deadline = {(time_t)time_s, (long)(1e9 * (time_s - floor(time_s)))};
-    while (!f->solved && pthread_cond_clockwait(&f->changed, &f->lock, CLOCK_MONOTONIC, &deadline) == 0) {}
+    while (!f->solved && pthread_cond_clockwait(&f->changed, &f->lock, CLOCK_MONOTONIC, &deadline) == 0) {
+    }
     return !f->solved;
 }
 
@@ -89,7 +95,8 @@ void *tsu_forecast_report(void *forecast) {
     struct tsu_forecast *f = forecast;
     size_t count = (size_t)f->scenario.pois.count;
     struct tsu_outcome *outcomes = calloc(2 * count + 1, sizeof *outcomes);
-    f->reporter.failed = outcomes ? !tsu_forecast_find_travel(f, &f->reporter.err) : !tsu_no_memory(&f->reporter.err, "the points' results");
+    f->reporter.failed = outcomes ? !tsu_forecast_find_travel(f, &f->reporter.err)
+                                  : !tsu_no_memory(&f->reporter.err, "the points' results");
     if (!f->reporter.failed) {
         send_plan(f);
         keep_reporting(f, outcomes, outcomes + count);

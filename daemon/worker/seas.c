@@ -9,7 +9,8 @@ static void forget(struct tsu_known_sea *known) {
     known->grid_path[0] = '\0';
 }
 
-static bool matches(const struct tsu_known_sea *known, const char *grid_path, const struct tsu_mesh *mesh, double min_depth_m) {
+static bool matches(const struct tsu_known_sea *known, const char *grid_path, const struct tsu_mesh *mesh,
+                    double min_depth_m) {
     return strcmp(known->grid_path, grid_path) == 0 && tsu_mesh_equal(&known->sea.mesh, mesh) &&
            known->min_depth_m == min_depth_m;
 }
@@ -24,7 +25,8 @@ const struct tsu_known_sea *tsu_seas_get(struct tsu_seas *seas, const char *grid
     if (matches(first, grid_path, mesh, min_depth_m)) return first;
 
     forget(first);
-    if (!tsu_sea_make(grid, mesh, min_depth_m, &first->sea, err) || !tsu_waters_make(&first->sea, &first->waters, err)) {
+    if (!tsu_sea_make(grid, mesh, min_depth_m, &first->sea, err) ||
+        !tsu_waters_make(&first->sea, &first->waters, err)) {
         forget(first);
         return NULL;
     }

@@ -25,17 +25,19 @@ static bool read_poi_set(const char *path, struct tsu_pois *pois, struct tsu_err
 static bool read_task(struct tsu_forecast *f, json_t *task, struct tsu_error *err) {
     const char *surface_path = NULL, *pois_path = NULL;
     json_t *devices = NULL;
-    if (json_unpack(task, "{ss ss s?s s?s so}", "folder", &f->folder, "grid", &f->grid_path, "surface", &surface_path, "pois",
-                    &pois_path, "devices", &devices) != 0 ||
+    if (json_unpack(task, "{ss ss s?s s?s so}", "folder", &f->folder, "grid", &f->grid_path, "surface", &surface_path,
+                    "pois", &pois_path, "devices", &devices) != 0 ||
         json_array_size(devices) < 1 || json_array_size(devices) > TSU_MOST_PARTITIONS)
         return tsu_fail(err, TSU_DEVICE, "", "the worker does not understand its task");
     f->n_partitions = (int)json_array_size(devices);
-    for (int k = 0; k < f->n_partitions; k++) f->devices[k] = (int)json_integer_value(json_array_get(devices, (size_t)k));
+    for (int k = 0; k < f->n_partitions; k++)
+        f->devices[k] = (int)json_integer_value(json_array_get(devices, (size_t)k));
 
     struct tsu_warnings given_at_submission = {0};
     f->given = load_json(tsu_path_in(f->folder, "scenario.json").text, err);
     return f->given && tsu_scenario_read(f->given, &no_limits, &f->scenario, &given_at_submission, err) &&
-           (!pois_path || read_poi_set(pois_path, &f->scenario.pois, err)) && tsu_grid_file_open(f->grid_path, &f->grid, err) &&
+           (!pois_path || read_poi_set(pois_path, &f->scenario.pois, err)) &&
+           tsu_grid_file_open(f->grid_path, &f->grid, err) &&
            (!surface_path || tsu_grid_file_open(surface_path, &f->uplift, err));
 }
 
@@ -45,7 +47,8 @@ static const struct tsu_grid *uplift_of(const struct tsu_forecast *f) {
 
 static bool plan(struct tsu_forecast *f, struct tsu_error *err) {
     struct tsu_warnings given_at_submission = {0};
-    return tsu_plan_make(&f->scenario, &f->grid.grid, uplift_of(f), f->scenario.pois.count, &f->plan, &given_at_submission, err);
+    return tsu_plan_make(&f->scenario, &f->grid.grid, uplift_of(f), f->scenario.pois.count, &f->plan,
+                         &given_at_submission, err);
 }
 
 static bool lay_scene(struct tsu_forecast *f, struct tsu_error *err) {
@@ -53,18 +56,21 @@ static bool lay_scene(struct tsu_forecast *f, struct tsu_error *err) {
     f->warnings = (struct tsu_warnings){0};
     f->travel_known = false;
     tsu_surface_free(&f->surface);
-    f->known = tsu_seas_get(&workshop->seas, f->grid_path, &f->grid.grid, &f->plan.mesh, f->scenario.physics.min_depth_m, err);
+    f->known =
+        tsu_seas_get(&workshop->seas, f->grid_path, &f->grid.grid, &f->plan.mesh, f->scenario.physics.min_depth_m, err);
     struct tsu_uplift_engine engine = {workshop->backend->sum_uplift, workshop->solver};
     return f->known &&
-           tsu_surface_make(&f->scenario, &f->plan, uplift_of(f), &f->known->sea, engine, &f->surface, &f->warnings, err) &&
-           tsu_place_pois(&f->scenario.pois, &f->known->sea, &f->known->waters, &f->surface, f->plan.snap_km, f->sites, &f->warnings, err);
+           tsu_surface_make(&f->scenario, &f->plan, uplift_of(f), &f->known->sea, engine, &f->surface, &f->warnings,
+                            err) &&
+           tsu_place_pois(&f->scenario.pois, &f->known->sea, &f->known->waters, &f->surface, f->plan.snap_km, f->sites,
+                          &f->warnings, err);
 }
 
 bool tsu_forecast_find_travel(struct tsu_forecast *f, struct tsu_error *err) {
     if (f->travel_known || !f->scenario.pois.count) return true;
     f->travel_known = true;
-    return tsu_travel_times(&f->known->waters, &f->surface, f->scenario.physics.earth_radius_km * 1e3, &f->scenario.pois,
-                            f->sites, &f->warnings, err);
+    return tsu_travel_times(&f->known->waters, &f->surface, f->scenario.physics.earth_radius_km * 1e3,
+                            &f->scenario.pois, f->sites, &f->warnings, err);
 }
 
 /* The travel times settle the duration, and a shorter run may then need a smaller region. That has a coarse copy of
@@ -88,7 +94,8 @@ bool tsu_forecast_set_up(struct tsu_forecast *f, json_t *task, struct tsu_error 
     f->sites = calloc(count, sizeof *f->sites);
     f->columns = calloc(count, sizeof *f->columns);
     if (!f->sites || !f->columns) return tsu_no_memory(err, "the points");
-    if (!plan(f, err) || !lay_scene(f, err) || (isnan(f->scenario.duration_min) && !settle_duration(f, err))) return false;
+    if (!plan(f, err) || !lay_scene(f, err) || (isnan(f->scenario.duration_min) && !settle_duration(f, err)))
+        return false;
     tsu_plan_fill_defaults(&f->plan, &f->scenario);
     return true;
 }

@@ -42,8 +42,8 @@ static int write_chunk(hid_t variable, const struct tsu_chunk_source *source, st
 #pragma omp critical(hdf5)
     {
         errno = 0;
-        if (H5Dwrite_chunk(variable, H5P_DEFAULT, packed ? 0 : SKIP_BOTH_FILTERS, corner, packed ? packed : count * sizeof(float),
-                           packed ? (void *)b->packed : (void *)b->values) < 0)
+        if (H5Dwrite_chunk(variable, H5P_DEFAULT, packed ? 0 : SKIP_BOTH_FILTERS, corner,
+                           packed ? packed : count * sizeof(float), packed ? (void *)b->packed : (void *)b->values) < 0)
             cause = errno ? errno : EIO;
     }
     return cause;
@@ -51,7 +51,8 @@ static int write_chunk(hid_t variable, const struct tsu_chunk_source *source, st
 
 bool tsu_chunks_write(hid_t file, struct tsu_chunk_source source, bool compress, int threads, struct tsu_error *err) {
     hid_t variable = H5Dopen2(file, source.name, H5P_DEFAULT);
-    int width = (int)tsu_chunk_side(source.nx), height = (int)tsu_chunk_side(source.ny), across = tsu_div_up(source.nx, width);
+    int width = (int)tsu_chunk_side(source.nx), height = (int)tsu_chunk_side(source.ny),
+        across = tsu_div_up(source.nx, width);
     int count = across * tsu_div_up(source.ny, height), cause = variable < 0 ? EIO : 0;
     if (!cause) {
 #pragma omp parallel num_threads(threads) reduction(max : cause)
@@ -62,7 +63,9 @@ bool tsu_chunks_write(hid_t file, struct tsu_chunk_source source, bool compress,
 #pragma omp for schedule(dynamic)
             for (int k = 0; k < count; k++)
                 if (!cause)
-                    cause = write_chunk(variable, &source, (struct tsu_window){k % across * width, k / across * height, width, height}, compressor, buffers);
+                    cause = write_chunk(variable, &source,
+                                        (struct tsu_window){k % across * width, k / across * height, width, height},
+                                        compressor, buffers);
             libdeflate_free_compressor(compressor);
             free(buffers);
         }

@@ -14,7 +14,9 @@ static herr_t check_link(hid_t group, const char *name, const H5L_info_t *link, 
     herr_t verdict = 0;
     if (H5Iget_type(object) == H5I_DATASET) {
         hid_t storage = H5Dget_create_plist(object);
-        verdict = storage < 0 ? -1 : H5Pget_external_count(storage) != 0 || H5Pget_layout(storage) == H5D_VIRTUAL ? FOREIGN : 0;
+        verdict = storage < 0                                                                    ? -1
+                  : H5Pget_external_count(storage) != 0 || H5Pget_layout(storage) == H5D_VIRTUAL ? FOREIGN
+                                                                                                 : 0;
         H5Pclose(storage);
     }
     H5Oclose(object);
@@ -28,5 +30,6 @@ bool tsu_hdf5_check_self_contained(const char *path, struct tsu_error *err) {
     herr_t verdict = file < 0 ? -1 : H5Lvisit(file, H5_INDEX_NAME, H5_ITER_NATIVE, check_link, NULL);
     if (file >= 0) H5Fclose(file);
     if (verdict < 0) return tsu_fail(err, TSU_INVALID, "", "the NetCDF file is truncated or damaged");
-    return verdict == 0 || tsu_fail(err, TSU_INVALID, "", "the NetCDF file refers to other files, and must hold all of its data itself");
+    return verdict == 0 || tsu_fail(err, TSU_INVALID, "",
+                                    "the NetCDF file refers to other files, and must hold all of its data itself");
 }

@@ -18,12 +18,15 @@ static json_t *describe(const struct tsu_grid_writer *writer, const char *format
     const struct tsu_grid *grid = &writer->grid;
     struct tsu_warnings warnings = {0};
     if (writer->gaps)
-        tsu_warn(&warnings, "no_data", "", "%zu nodes have no data: they count as land, or in a source as no uplift", writer->gaps);
+        tsu_warn(&warnings, "no_data", "", "%zu nodes have no data: they count as land, or in a source as no uplift",
+                 writer->gaps);
     if (grid->min_m >= 0)
-        tsu_warn(&warnings, "no_water", "", "no value is below 0, so as bathymetry the grid is all land: depths must be negative");
+        tsu_warn(&warnings, "no_water", "",
+                 "no value is below 0, so as bathymetry the grid is all land: depths must be negative");
     struct tsu_box box = tsu_lattice_box(&grid->lattice);
-    json_t *info = json_pack("{ss si si so so so}", "format", format, "nx", grid->lattice.nx, "ny", grid->lattice.ny, "min_m",
-                             tsu_json_float(grid->min_m), "max_m", tsu_json_float(grid->max_m), "warnings", tsu_warnings_write(&warnings));
+    json_t *info = json_pack("{ss si si so so so}", "format", format, "nx", grid->lattice.nx, "ny", grid->lattice.ny,
+                             "min_m", tsu_json_float(grid->min_m), "max_m", tsu_json_float(grid->max_m), "warnings",
+                             tsu_warnings_write(&warnings));
     return tsu_json_add_box(info, &box);
 }
 
@@ -34,7 +37,8 @@ json_t *tsu_grid_import(const char *from, const char *to, struct tsu_error *err)
     struct tsu_grid_writer writer = {.path = to};
     json_t *info = NULL;
     if (format == TSU_NOT_A_GRID) {
-        tsu_error_set(err, TSU_INVALID, "", "expected a NetCDF or Surfer grid, got %zu bytes that are neither", input.bytes.size);
+        tsu_error_set(err, TSU_INVALID, "", "expected a NetCDF or Surfer grid, got %zu bytes that are neither",
+                      input.bytes.size);
     } else if (readers[format].read(input, &writer, err) && tsu_grid_writer_finish(&writer, err)) {
         info = describe(&writer, readers[format].name);
         if (!info) tsu_no_memory(err, "the grid's description");

@@ -25,7 +25,8 @@ struct variable {
 };
 
 static bool nc_ok(int status, struct tsu_error *err) {
-    return status == NC_NOERR || tsu_fail(err, TSU_INVALID, "", "the NetCDF file is truncated or damaged (%s)", nc_strerror(status));
+    return status == NC_NOERR ||
+           tsu_fail(err, TSU_INVALID, "", "the NetCDF file is truncated or damaged (%s)", nc_strerror(status));
 }
 
 static bool is_among(const char *text, const char *const *words) {
@@ -58,8 +59,10 @@ static struct text text_attribute(int file, int id, const char *name) {
 static double number_attribute(int file, int id, const char *name, double otherwise) {
     size_t length;
     double value;
-    return nc_inq_attlen(file, id, name, &length) == NC_NOERR && length == 1 && nc_get_att_double(file, id, name, &value) == NC_NOERR
-               ? value : otherwise;
+    return nc_inq_attlen(file, id, name, &length) == NC_NOERR && length == 1 &&
+                   nc_get_att_double(file, id, name, &value) == NC_NOERR
+               ? value
+               : otherwise;
 }
 
 static enum role role_of(int file, int id) {
@@ -68,7 +71,9 @@ static enum role role_of(int file, int id) {
     struct text units = text_attribute(file, id, "units");
     if (IS_AMONG(units.at, "degrees_east", "degree_east", "degrees_E", "degree_E")) return LONGITUDE;
     if (IS_AMONG(units.at, "degrees_north", "degree_north", "degrees_N", "degree_N")) return LATITUDE;
-    return IS_AMONG(name, "lon", "long", "longitude", "x") ? LONGITUDE : IS_AMONG(name, "lat", "latitude", "y") ? LATITUDE : NO_ROLE;
+    return IS_AMONG(name, "lon", "long", "longitude", "x") ? LONGITUDE
+           : IS_AMONG(name, "lat", "latitude", "y")        ? LATITUDE
+                                                           : NO_ROLE;
 }
 
 /* The variable of longitudes or latitudes along a dimension, or -1. */
@@ -100,13 +105,16 @@ static bool choose_variable(int file, struct variable *chosen, struct tsu_error 
     for (int id = 0; id < n_variables; id++) {
         struct variable v = {.file = file, .id = id};
         if (!is_grid(n_variables, &v)) continue;
-        bool named = IS_AMONG(v.name, "elevation", "z", "altitude", "topo", "topography", "bathymetry", "depth", "Band1", "rose");
+        bool named = IS_AMONG(v.name, "elevation", "z", "altitude", "topo", "topography", "bathymetry", "depth",
+                              "Band1", "rose");
         if (named || !likely) *chosen = v;
         grids++, likely += named;
     }
     if (grids == 1 || likely == 1) return true;
     return tsu_fail(err, TSU_INVALID, "",
-                    "expected one two-dimensional variable over longitude and latitude, or one named elevation among several, got %d", grids);
+                    "expected one two-dimensional variable over longitude and latitude, or one named elevation among "
+                    "several, got %d",
+                    grids);
 }
 
 /* Axes are often stored rounded. If the spacing is all but a whole number of arc seconds, it is taken to be that. */
@@ -120,12 +128,15 @@ static void undo_rounding(struct axis *axis) {
 
 static bool read_axis(int file, int id, struct axis *axis, struct tsu_error *err) {
     int dimension;
-    if (!nc_ok(nc_inq_vardimid(file, id, &dimension), err) || !nc_ok(nc_inq_dimlen(file, dimension, &axis->count), err)) return false;
+    if (!nc_ok(nc_inq_vardimid(file, id, &dimension), err) || !nc_ok(nc_inq_dimlen(file, dimension, &axis->count), err))
+        return false;
     size_t n = axis->count;
-    if (n < 2 || n > 1000000) return tsu_fail(err, TSU_INVALID, "", "expected 2 to 1000000 nodes along each axis, got %zu", n);
+    if (n < 2 || n > 1000000)
+        return tsu_fail(err, TSU_INVALID, "", "expected 2 to 1000000 nodes along each axis, got %zu", n);
     struct text units = text_attribute(file, id, "units");
     if (IS_AMONG(units.at, "m", "km", "meter", "meters", "metre", "metres"))
-        return tsu_fail(err, TSU_INVALID, "", "expected axes in degrees, got %s: a projected grid must be converted first", units.at);
+        return tsu_fail(err, TSU_INVALID, "",
+                        "expected axes in degrees, got %s: a projected grid must be converted first", units.at);
     double *at = malloc(n * sizeof *at);
     if (!at) return tsu_no_memory(err, "the grid's axes");
     bool ok = nc_ok(nc_get_var_double(file, id, at), err), is_lon = role_of(file, id) == LONGITUDE;
@@ -134,8 +145,8 @@ static bool read_axis(int file, int id, struct axis *axis, struct tsu_error *err
     double step = ok ? (at[n - 1] - at[0]) / (double)(n - 1) : 0;
     for (size_t k = 0; ok && k < n; k++)
         if (!(fabs(at[k] - at[0] - (double)k * step) <= 0.1 * fabs(step)))
-            ok = tsu_fail(err, TSU_INVALID, "", "expected evenly spaced %s, got %g where %g should be", is_lon ? "longitudes" : "latitudes",
-                          at[k], at[0] + (double)k * step);
+            ok = tsu_fail(err, TSU_INVALID, "", "expected evenly spaced %s, got %g where %g should be",
+                          is_lon ? "longitudes" : "latitudes", at[k], at[0] + (double)k * step);
     if (ok) {
         *axis = (struct axis){n, fmin(at[0], at[n - 1]), fmax(at[0], at[n - 1]), step < 0};
         undo_rounding(axis);
@@ -170,7 +181,7 @@ static bool read_rows(const struct variable *v, struct tsu_grid_writer *writer, 
     nc_inq_var_chunking(v->file, v->id, &storage, chunks);
     size_t wanted = storage == NC_CHUNKED ? chunks[v->lon_first] : 1, most = ((size_t)32 << 20) / nx;
     size_t band = wanted > most ? most : wanted < 64 && most >= 128 ? (64 / wanted + 1) * wanted : wanted;
-    double *raw = malloc(band * nx * sizeof *raw);
+    double *raw = malloc((band * nx + 1) * sizeof *raw);
     if (!raw) return tsu_no_memory(err, "the grid's rows");
     bool ok = true;
     for (size_t done = 0; ok && done < ny;) {
@@ -182,7 +193,8 @@ static bool read_rows(const struct variable *v, struct tsu_grid_writer *writer, 
         for (size_t k = 0; ok && k < rows; k++) {
             size_t j = v->lat.reversed ? rows - 1 - k : k;
             for (size_t i = 0; i < nx; i++)
-                writer->row_m[v->lon.reversed ? nx - 1 - i : i] = unpack(v, raw[v->lon_first ? i * rows + j : j * nx + i]);
+                writer->row_m[v->lon.reversed ? nx - 1 - i : i] =
+                    unpack(v, raw[v->lon_first ? i * rows + j : j * nx + i]);
             ok = tsu_grid_writer_put(writer, err);
         }
         done += rows;

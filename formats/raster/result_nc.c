@@ -33,8 +33,8 @@ static int define(struct writer *w, const char *name, nc_type type, int rank, co
     return id;
 }
 
-static int define_chunked(struct writer *w, const char *name, const int dimensions[2], int ny, int nx, const char *units,
-                          const char *long_name) {
+static int define_chunked(struct writer *w, const char *name, const int dimensions[2], int ny, int nx,
+                          const char *units, const char *long_name) {
     int id = define(w, name, NC_FLOAT, 2, dimensions, units, long_name);
     note(w, nc_def_var_chunking(w->file, id, NC_CHUNKED, (size_t[]){tsu_chunk_side(ny), tsu_chunk_side(nx)}));
     note(w, nc_def_var_deflate(w->file, id, 1, 1, 1));
@@ -82,18 +82,21 @@ static void define_series(struct writer *w, const struct tsu_result *result) {
     const struct tsu_pois *pois = &result->scenario->pois;
     int dimensions[2] = {0};
     note(w, nc_def_dim(w->file, "poi", (size_t)pois->count, &dimensions[0]));
-    dimensions[1] = put_axis(w, "time", result->plan->samples, 0, result->scenario->output.series_interval_s, "s", NULL);
+    dimensions[1] =
+        put_axis(w, "time", result->plan->samples, 0, result->scenario->output.series_interval_s, "s", NULL);
     int ids = define(w, "poi_id", NC_STRING, 1, dimensions, NULL, "point of interest");
     int lons = define(w, "poi_lon", NC_DOUBLE, 1, dimensions, "degrees_east", "longitude of the point as it was given");
     int lats = define(w, "poi_lat", NC_DOUBLE, 1, dimensions, "degrees_north", "latitude of the point as it was given");
-    int heights = define_chunked(w, "poi_height", dimensions, pois->count, result->plan->samples, "m", "sea surface at the point's node");
+    int heights = define_chunked(w, "poi_height", dimensions, pois->count, result->plan->samples, "m",
+                                 "sea surface at the point's node");
     put_text(w, heights, "coordinates", "poi_id");
 
     const char **texts = calloc((size_t)pois->count, sizeof *texts);
     double *degrees = calloc(2 * (size_t)pois->count, sizeof *degrees);
     if (texts && degrees) {
         for (int k = 0; k < pois->count; k++)
-            texts[k] = pois->items[k].id, degrees[k] = pois->items[k].lon, degrees[pois->count + k] = pois->items[k].lat;
+            texts[k] = pois->items[k].id, degrees[k] = pois->items[k].lon,
+            degrees[pois->count + k] = pois->items[k].lat;
         note(w, nc_put_var_string(w->file, ids, texts));
         note(w, nc_put_var_double(w->file, lons, degrees));
         note(w, nc_put_var_double(w->file, lats, degrees + pois->count));
@@ -131,7 +134,9 @@ static bool create(const char *path, const struct tsu_result *result, struct tsu
     return !w.status || fail_write(errno, nc_strerror(w.status), err);
 }
 
-static size_t node_at(const struct tsu_result *result, int i, int j) { return (size_t)j * result->sea->mesh.lattice.nx + i; }
+static size_t node_at(const struct tsu_result *result, int i, int j) {
+    return (size_t)j * result->sea->mesh.lattice.nx + i;
+}
 
 static void depth_row(const void *context, int i, int j, int count, float *out) {
     const struct tsu_result *result = context;
@@ -142,7 +147,8 @@ static void depth_row(const void *context, int i, int j, int count, float *out) 
 static void initial_row(const void *context, int i, int j, int count, float *out) {
     const struct tsu_result *result = context;
     const float *depth_m = result->sea->depth_m + node_at(result, i, j);
-    for (int k = 0; k < count; k++) out[k] = depth_m[k] > 0 ? tsu_surface_at(result->surface, i + k, j) : TSU_FILL_VALUE;
+    for (int k = 0; k < count; k++)
+        out[k] = depth_m[k] > 0 ? tsu_surface_at(result->surface, i + k, j) : TSU_FILL_VALUE;
 }
 
 static void max_row(const void *context, int i, int j, int count, float *out) {
@@ -159,7 +165,8 @@ static void arrival_row(const void *context, int i, int j, int count, float *out
     const float *depth_m = result->sea->depth_m + node_at(result, i, j);
     const int32_t *arrival = result->arrival + node_at(result, i, j);
     double step_s = result->plan->time_step_s;
-    for (int k = 0; k < count; k++) out[k] = (depth_m[k] > 0) & (arrival[k] > 0) ? (float)((arrival[k] - 1) * step_s) : TSU_FILL_VALUE;
+    for (int k = 0; k < count; k++)
+        out[k] = ((depth_m[k] > 0) & (arrival[k] > 0)) ? (float)((arrival[k] - 1) * step_s) : TSU_FILL_VALUE;
 }
 
 static void series_row(const void *context, int sample, int poi, int count, float *out) {
@@ -184,14 +191,16 @@ static bool fill(const char *path, const struct tsu_chunk_source *sources, size_
 
 bool tsu_result_nc_begin(const char *path, const struct tsu_result *result, int threads, struct tsu_error *err) {
     int nx = result->scenario->output.fields ? result->sea->mesh.lattice.nx : 0, ny = result->sea->mesh.lattice.ny;
-    const struct tsu_chunk_source sources[] = {{"depth", nx, ny, depth_row, result}, {"initial_height", nx, ny, initial_row, result}};
+    const struct tsu_chunk_source sources[] = {{"depth", nx, ny, depth_row, result},
+                                               {"initial_height", nx, ny, initial_row, result}};
     return create(path, result, err) && fill(path, sources, TSU_COUNT(sources), true, threads, err);
 }
 
 bool tsu_result_nc_finish(const char *path, const struct tsu_result *result, int threads, struct tsu_error *err) {
     int nx = result->scenario->output.fields ? result->sea->mesh.lattice.nx : 0, ny = result->sea->mesh.lattice.ny;
-    const struct tsu_chunk_source sources[] = {{"max_height", nx, ny, max_row, result},
-                                               {"arrival_time", nx, ny, arrival_row, result},
-                                               {"poi_height", result->plan->samples, result->scenario->pois.count, series_row, result}};
+    const struct tsu_chunk_source sources[] = {
+        {"max_height", nx, ny, max_row, result},
+        {"arrival_time", nx, ny, arrival_row, result},
+        {"poi_height", result->plan->samples, result->scenario->pois.count, series_row, result}};
     return fill(path, sources, TSU_COUNT(sources), threads >= THREADS_TO_COMPRESS_LAST, threads, err);
 }

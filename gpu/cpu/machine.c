@@ -47,11 +47,13 @@ const struct tsu_cpu_kernel *tsu_cpu_kernel(enum tsu_precision precision, int ra
 }
 
 void tsu_cpu_describe(struct tsu_device *device) {
-    *device = (struct tsu_device){.name = "CPU", .memory_bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE)};
+    *device = (struct tsu_device){.name = "CPU",
+                                  .memory_bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE)};
     snprintf(device->ability, sizeof device->ability, "%s", tsu_cpu_kernel(TSU_SINGLE, 0)->name);
     FILE *info = fopen("/proc/cpuinfo", "re");
     if (!info) return;
     char line[256];
-    while (fgets(line, sizeof line, info) && sscanf(line, "model name : %127[^\n]", device->name) != 1) {}
+    while (fgets(line, sizeof line, info) && sscanf(line, "model name : %127[^\n]", device->name) != 1) {
+    }
     fclose(info);
 }

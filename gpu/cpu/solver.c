@@ -91,7 +91,8 @@ static size_t lay_out(struct solver *s, struct tsu_arena arena) {
 
 static void fill_strip(const struct solver *s, const struct tsu_cpu_strip *strip, const struct tsu_problem *problem) {
     const struct tsu_tiling *t = &s->tiling;
-    for (int row = 0; row <= strip->strip.rows; row++) strip->rows[row] = tsu_row_at(problem, strip->strip.first_row + row);
+    for (int row = 0; row <= strip->strip.rows; row++)
+        strip->rows[row] = tsu_row_at(problem, strip->strip.first_row + row);
 #pragma omp parallel num_threads(s->n_threads)
     {
         unsigned long mode = tsu_cpu_flush_denormals();
@@ -113,7 +114,8 @@ static void list_tiles(struct solver *s) {
         for (int k = 0; k < strip->strip.tile_rows * s->tiling.across; k++, tile++) {
             int first = column;
             while (column < s->n_columns && s->gauge_keys[column] < tsu_cpu_gauge_key(tile + 1, 0, 0)) column++;
-            s->tiles[tile] = (struct tsu_cpu_tile){strip, k % s->tiling.across, k / s->tiling.across, first, column - first};
+            s->tiles[tile] =
+                (struct tsu_cpu_tile){strip, k % s->tiling.across, k / s->tiling.across, first, column - first};
         }
     }
 }
@@ -132,7 +134,9 @@ static bool start(void *solver, const struct tsu_problem *problem, int *columns,
     s->gauge_keys = tsu_gauges_order(problem, &s->tiling, gauge_key, columns, &s->n_columns, err);
     if (!s->gauge_keys) return false;
     for (int k = 0; k < s->n_strips; k++)
-        s->strips[k] = (struct tsu_cpu_strip){.tiling = s->tiling, .strip = strips[k], .world = tsu_world_of(problem, &s->tiling),
+        s->strips[k] = (struct tsu_cpu_strip){.tiling = s->tiling,
+                                              .strip = strips[k],
+                                              .world = tsu_world_of(problem, &s->tiling),
                                               .threshold_m = (float)problem->arrival_threshold_m};
 
     size_t bytes = lay_out(s, (struct tsu_arena){0});

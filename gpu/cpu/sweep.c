@@ -21,10 +21,10 @@ struct sweep {
     const struct tsu_cpu_tile *tile;
     const struct tsu_cpu_pass *pass;
     struct row *rows;
-    int row0, column0;   /* of the halo's corner in the strip's arrays */
-    int nx, ny, width;   /* the nodes that are kept, and the columns that are swept */
-    int sides[2];        /* the columns that lie on an open edge, or -1 */
-    bool pending[HEIGHT];        /* the row has water where the wave has not arrived */
+    int row0, column0;        /* of the halo's corner in the strip's arrays */
+    int nx, ny, width;        /* the nodes that are kept, and the columns that are swept */
+    int sides[2];             /* the columns that lie on an open edge, or -1 */
+    uint32_t pending[HEIGHT]; /* of each row, a bit for each LINE columns with water where the wave has not arrived */
     int first_gauge[HEIGHT + 1]; /* of each row, as columns of the pass's gauge rows */
 };
 
@@ -36,7 +36,9 @@ static real *floor_at(const struct tsu_cpu_strip *s, int row, int column) {
     return (real *)s->floor + (size_t)row * s->tiling.floor_planes * s->tiling.pitch + column;
 }
 
-static size_t cell_at(const struct tsu_cpu_strip *s, int row, int column) { return (size_t)row * s->tiling.pitch + column; }
+static size_t cell_at(const struct tsu_cpu_strip *s, int row, int column) {
+    return (size_t)row * s->tiling.pitch + column;
+}
 
 static bool any_value(const real *values, int count) {
     int any = 0;
@@ -56,7 +58,8 @@ static void fill_row(const struct tsu_cpu_strip *s, int row, uint8_t *wet, uint8
     real *max_m = (real *)s->max_m + cell_at(s, row, TSU_PAD);
     int32_t *arrival = s->arrival + cell_at(s, row, TSU_PAD);
     bool near_source = j + 1 >= w->surface.window.j0 && j < w->surface.window.j0 + w->surface.window.ny;
-    for (int state = 0; state < 2; state++) memset(state_at(s, state, row, 0), 0, sizeof(real) * TSU_STATE_PLANES * pitch);
+    for (int state = 0; state < 2; state++)
+        memset(state_at(s, state, row, 0), 0, sizeof(real) * TSU_STATE_PLANES * pitch);
     for (int i = -TSU_PAD; i < pitch - TSU_PAD; i++) {
         float depth_m = tsu_world_depth_m(w, i, j);
         tsu_fill_floor(w, &s->rows[row], i, j, floor + i, pitch, faces);
@@ -75,29 +78,48 @@ static void fill_row(const struct tsu_cpu_strip *s, int row, uint8_t *wet, uint8
     }
 }
 
-static bool is_inner(const struct sweep *sw, int y) { return y >= sw->s->tiling.halo_y && y < sw->s->tiling.halo_y + sw->ny; }
+static bool is_inner(const struct sweep *sw, int y) {
+    return y >= sw->s->tiling.halo_y && y < sw->s->tiling.halo_y + sw->ny;
+}
 
-/* Asks for the next rows to come from memory while these are being worked on. */
-static void prefetch_row(const struct sweep *sw, int y) {
+/* Asks for the next rows to come from memory while these are being worked on. Inlined, since a compiler drops a call to
+ * a function that only prefetches. */
+TSU_SHARED_FN void prefetch_row(const struct sweep *sw, int y) {
     const struct tsu_cpu_strip *s = sw->s;
-    const real *state = state_at(s, sw->pass->from, sw->row0 + y, sw->column0), *floor = floor_at(s, sw->row0 + y, sw->column0);
+    const real *state = state_at(s, sw->pass->from, sw->row0 + y, sw->column0),
+               *floor = floor_at(s, sw->row0 + y, sw->column0);
     for (int i = 0; i < sw->width; i += 64 / (int)sizeof(real)) {
         for (int plane = 0; plane < TSU_STATE_PLANES; plane++) __builtin_prefetch(state + cell_at(s, plane, i), 0, 2);
-        for (int plane = 0; plane < s->tiling.floor_planes; plane++) __builtin_prefetch(floor + cell_at(s, plane, i), 0, 2);
+        __builtin_prefetch(s->arrival + cell_at(s, sw->row0 + y, sw->column0 + i), 0, 2);
+        for (int plane = 0; plane < s->tiling.floor_planes; plane++)
+            __builtin_prefetch(floor + cell_at(s, plane, i), 0, 2);
+    }
+}
+
+/* The same for what store_row will overwrite. */
+TSU_SHARED_FN void prefetch_stores(const struct sweep *sw, int y) {
+    const struct tsu_cpu_strip *s = sw->s;
+    int column = sw->column0 + s->tiling.halo_x;
+    const real *state = state_at(s, 1 - sw->pass->from, sw->row0 + y, column),
+               *max_m = (real *)s->max_m + cell_at(s, sw->row0 + y, column);
+    for (int i = 0; i < sw->nx; i += 64 / (int)sizeof(real)) {
+        for (int plane = 0; plane < TSU_STATE_PLANES; plane++) __builtin_prefetch(state + cell_at(s, plane, i), 0, 2);
+        __builtin_prefetch(max_m + i, 0, 2);
     }
 }
 
 static void load_row(struct sweep *sw, int y) {
     const struct tsu_cpu_strip *s = sw->s;
     struct row *row = &sw->rows[y];
-    const real *state = state_at(s, sw->pass->from, sw->row0 + y, sw->column0), *floor = floor_at(s, sw->row0 + y, sw->column0);
+    const real *state = state_at(s, sw->pass->from, sw->row0 + y, sw->column0),
+               *floor = floor_at(s, sw->row0 + y, sw->column0);
     int pitch = s->tiling.pitch;
 #pragma omp simd
     for (int i = 0; i < sw->width; i++) {
         row->top[i] = row->h[i] = state[i];
         row->u[i] = state[i + pitch];
         row->v[i] = state[i + 2 * pitch];
-        }
+    }
     if (s->world.coriolis) {
         memcpy(row->east, floor, sizeof(real) * (size_t)sw->width);
         memcpy(row->north, floor + pitch, sizeof(real) * (size_t)sw->width);
@@ -114,9 +136,9 @@ static void load_row(struct sweep *sw, int y) {
     row->turn = (real)s->rows[sw->row0 + y].turn;
     if (!is_inner(sw, y)) return;
     const int32_t *arrival = s->arrival + cell_at(s, sw->row0 + y, sw->column0 + s->tiling.halo_x);
-    int pending = 0;
+    uint32_t pending = 0;
 #pragma omp simd reduction(| : pending)
-    for (int i = 0; i < sw->nx; i++) pending |= arrival[i] == 0;
+    for (int i = 0; i < sw->nx; i++) pending |= (uint32_t)(arrival[i] == 0) << i / LINE;
     sw->pending[y] = pending;
 }
 
@@ -155,8 +177,9 @@ TSU_SHARED_FN void advance(struct row *r, int width, const bool coriolis) {
         real flux = tsu_flux_pushed(v[i], north[i], h_above[i], h[i]), highest = top[i];
         if (coriolis)
             flux = tsu_north_turned(flux, north[i], turn, u[i - 1] + u[i], turn_above, u_above[i - 1] + u_above[i]);
-        real height = tsu_height_m(h[i], secant, tsu_transport(u[i], east[i], coriolis), tsu_transport(u[i - 1], east[i - 1], coriolis),
-                                   tsu_transport(flux, north[i], coriolis), tsu_transport(v_below[i], north_below[i], coriolis));
+        real height = tsu_height_m(
+            h[i], secant, tsu_transport(u[i], east[i], coriolis), tsu_transport(u[i - 1], east[i - 1], coriolis),
+            tsu_transport(flux, north[i], coriolis), tsu_transport(v_below[i], north_below[i], coriolis));
         if (!coriolis) u_above[i] = tsu_flux_pushed(u_above[i], east_above[i], h_above[i + 1], h_above[i]);
         v[i] = flux;
         h[i] = height;
@@ -186,9 +209,11 @@ static void advance_rim_row(const struct sweep *sw, int y, bool whole_row) {
     for (int k = 0; k < count; k++) {
         int i = whole_row ? k + 1 : sw->sides[k];
         if (i < 1) continue;
-        struct tsu_rim rim = tsu_rim_at(&s->world, &s->rows[sw->row0 + y - 1], sw->column0 - TSU_PAD + i, s->strip.first_row + sw->row0 + y - 1);
+        struct tsu_rim rim = tsu_rim_at(&s->world, &s->rows[sw->row0 + y - 1], sw->column0 - TSU_PAD + i,
+                                        s->strip.first_row + sw->row0 + y - 1);
         real kept_m = tsu_height_m((real)rim.keep * old_h[k], r->secant, tsu_transport(r->u[i], r->east[i], coriolis),
-                                   tsu_transport(r->u[i - 1], r->east[i - 1], coriolis), tsu_transport(r->v[i], r->north[i], coriolis),
+                                   tsu_transport(r->u[i - 1], r->east[i - 1], coriolis),
+                                   tsu_transport(r->v[i], r->north[i], coriolis),
                                    tsu_transport(r[-1].v[i], r[-1].north[i], coriolis));
         r->h[i] = tsu_flush((real)rim.gain * kept_m);
         r->top[i] = r->h[i] > old_top[k] ? r->h[i] : old_top[k];
@@ -199,12 +224,13 @@ static void observe_row(const struct sweep *sw, int y, int step) {
     const struct tsu_cpu_strip *s = sw->s;
     const struct tsu_cpu_pass *pass = sw->pass;
     const real *h = sw->rows[y].h;
-    if (sw->pending[y]) {
-        int32_t *arrival = s->arrival + cell_at(s, sw->row0 + y, sw->column0), now = 1 + pass->first_step + step + 1;
-        real threshold_m = s->threshold_m;
-        int from = s->tiling.halo_x, to = from + sw->nx;
+    int32_t *arrival = s->arrival + cell_at(s, sw->row0 + y, sw->column0), now = 1 + pass->first_step + step + 1;
+    real threshold_m = s->threshold_m;
+    for (uint32_t lines = sw->pending[y]; lines; lines &= lines - 1) { /* columns past the mesh's last are padding */
+        int from = s->tiling.halo_x + LINE * __builtin_ctz(lines);
 #pragma omp simd
-        for (int i = from; i < to; i++) arrival[i] |= now & -((arrival[i] == 0) & ((h[i] > threshold_m) | (h[i] < -threshold_m)));
+        for (int i = from; i < from + LINE; i++)
+            arrival[i] |= now & -((arrival[i] == 0) & ((h[i] > threshold_m) | (h[i] < -threshold_m)));
     }
     for (int g = sw->first_gauge[y]; g < sw->first_gauge[y + 1]; g++)
         pass->gauge_m[(size_t)step * pass->n_columns + g] = (float)h[pass->gauge_keys[g] % WIDTH];
@@ -234,8 +260,12 @@ static void index_gauges(struct sweep *sw) {
 static bool run_tile(const struct tsu_cpu_tile *tile, const struct tsu_cpu_pass *pass, bool moving, void *scratch) {
     const struct tsu_cpu_strip *s = tile->strip;
     const struct tsu_tiling *t = &s->tiling;
-    struct sweep sw = {.s = s, .tile = tile, .pass = pass, .rows = (struct row *)scratch + SPARE_ROWS,
-                       .row0 = tile->y * t->tile_ny, .column0 = TSU_PAD + tile->x * t->tile_nx - t->halo_x};
+    struct sweep sw = {.s = s,
+                       .tile = tile,
+                       .pass = pass,
+                       .rows = (struct row *)scratch + SPARE_ROWS,
+                       .row0 = tile->y * t->tile_ny,
+                       .column0 = TSU_PAD + tile->x * t->tile_nx - t->halo_x};
     sw.nx = tsu_min(t->tile_nx, s->world.nx - tile->x * t->tile_nx);
     sw.ny = tsu_min(t->tile_ny, s->world.ny - (s->strip.first_tile_row + tile->y) * t->tile_ny);
     sw.width = tsu_min(LINE * tsu_div_up(sw.nx + 2 * t->halo_x, LINE), WIDTH);
@@ -256,6 +286,7 @@ static bool run_tile(const struct tsu_cpu_tile *tile, const struct tsu_cpu_pass 
         for (int y = 0; y < height + count; y++) {
             if (first == 0 && y + 2 < height) prefetch_row(&sw, y + 2);
             if (first == 0 && y < height) load_row(&sw, y);
+            if (first + count == pass->steps && is_inner(&sw, y - 1)) prefetch_stores(&sw, y - 1);
             for (int k = 0; k < count; k++) step_row(&sw, y - k, first + k);
             if (first + count == pass->steps && is_inner(&sw, y - count)) moving = store_row(&sw, y - count, moving);
         }

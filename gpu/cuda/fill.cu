@@ -37,11 +37,13 @@ __global__ void fill_cells(const __grid_constant__ Strip s) {
     }
     real faces[2], h = tsu_world_height_m(w, i, j);
     tsu_fill_floor(w, &its, i, j, floor_row<real>(s, row) + column, pitch, faces);
-    real *first = state_row<real>(s, s.states[0], row) + column, *second = state_row<real>(s, s.states[1], row) + column;
+    real *first = state_row<real>(s, s.states[0], row) + column,
+         *second = state_row<real>(s, s.states[1], row) + column;
     first[0] = h;
     first[pitch] = tsu_flux_at_start<real>(faces[0], tsu_world_height_m(w, i + 1, j), h);
     first[2 * pitch] = tsu_flux_at_start<real>(faces[1], tsu_world_height_m(w, i, j + 1), h);
-    if (row < s.tiling.halo_y || row >= s.strip.rows - s.tiling.halo_y) second[0] = second[pitch] = second[2 * pitch] = 0;
+    if (row < s.tiling.halo_y || row >= s.strip.rows - s.tiling.halo_y)
+        second[0] = second[pitch] = second[2 * pitch] = 0;
     static_cast<real *>(s.max_m)[cell_at(s, row, column)] = h;
     s.arrival[cell_at(s, row, column)] = fabs(h) > real(s.threshold_m);
     fill_rims<real>(s, row, column);

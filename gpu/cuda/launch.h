@@ -21,7 +21,8 @@ struct tsu_cuda_note {
     uint32_t gauges, first_column, unused;
 };
 
-/* One of a strip's two states. Its halos lie next to its own rows, or on the host if the neighbour's card cannot write to this one. */
+/* One of a strip's two states. Its halos lie next to its own rows, or on the host if the neighbour's card cannot write
+ * to this one. */
 struct tsu_cuda_state {
     void *below, *own, *above;
 };
@@ -43,7 +44,7 @@ struct tsu_cuda_strip {
     struct tsu_world world;
     bool doubles;
     bool staged; /* the next tile is prefetched, which needs the halos to lie next to the strip */
-    int blocks; /* one for each multiprocessor */
+    int blocks;  /* one for each multiprocessor */
     float threshold_m;
 
     struct tsu_cuda_state states[2];
@@ -56,10 +57,10 @@ struct tsu_cuda_strip {
     void *side_rims;      /* for each row, keep and gain in the mesh's first column, then in its last */
 
     struct tsu_cuda_note *notes;
-    uint8_t *wet, *moving;                 /* of each tile: it has water; it has held a value other than 0 */
-    uint8_t *moving_below, *moving_above;  /* of the neighbours' nearest tile rows */
-    uint32_t *awake;                       /* a list of the tiles to run: row << 16 | moving << 15 | column */
-    int *n_awake;                          /* two counts, used in turn */
+    uint8_t *wet, *moving;                /* of each tile: it has water; it has held a value other than 0 */
+    uint8_t *moving_below, *moving_above; /* of the neighbours' nearest tile rows */
+    uint32_t *awake;                      /* a list of the tiles to run: row << 16 | moving << 15 | column */
+    int *n_awake;                         /* two counts, used in turn */
     struct tsu_cuda_tally *tally;
     int n_columns; /* of its own gauges */
 };

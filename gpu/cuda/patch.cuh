@@ -16,13 +16,18 @@ struct alignas(16) Quad {
     __device__ __forceinline__ real operator[](int c) const { return v[c]; }
     __device__ __forceinline__ Quad east() const { return {v[1], v[2], v[3], __shfl_down_sync(ALL_LANES, v[0], 1)}; }
     __device__ __forceinline__ Quad west() const { return {__shfl_up_sync(ALL_LANES, v[3], 1), v[0], v[1], v[2]}; }
-    __device__ __forceinline__ Quad operator+(Quad b) const { return {v[0] + b[0], v[1] + b[1], v[2] + b[2], v[3] + b[3]}; }
+    __device__ __forceinline__ Quad operator+(Quad b) const {
+        return {v[0] + b[0], v[1] + b[1], v[2] + b[2], v[3] + b[3]};
+    }
 };
 
 /* Left to itself the compiler may store a quad in pieces. */
-__device__ __forceinline__ void store_quad(float *to, Quad<float> q) { asm volatile("st.global.v4.f32 [%0], {%1, %2, %3, %4};" : : "l"(to), "f"(q[0]), "f"(q[1]), "f"(q[2]), "f"(q[3])); }
+__device__ __forceinline__ void store_quad(float *to, Quad<float> q) {
+    asm volatile("st.global.v4.f32 [%0], {%1, %2, %3, %4};" : : "l"(to), "f"(q[0]), "f"(q[1]), "f"(q[2]), "f"(q[3]));
+}
 __device__ __forceinline__ void store_quad(double *to, Quad<double> q) {
-    for (int c = 0; c < COLUMNS; c += 2) asm volatile("st.global.v2.f64 [%0], {%1, %2};" : : "l"(to + c), "d"(q[c]), "d"(q[c + 1]));
+    for (int c = 0; c < COLUMNS; c += 2)
+        asm volatile("st.global.v2.f64 [%0], {%1, %2};" : : "l"(to + c), "d"(q[c]), "d"(q[c + 1]));
 }
 
 #define UNROLLED _Pragma("unroll") for
@@ -119,7 +124,8 @@ struct Patch {
             Row above = !CORIOLIS ? Row{} : next ? east_pairs(next) : seams[1].pairs_down[threadIdx.x];
             EACH_COLUMN(c) {
                 v[y][c] = tsu_flux_pushed(v[y][c], north[y][c], ahead[c], h[y][c]);
-                if (CORIOLIS) v[y][c] = tsu_north_turned(v[y][c], north[y][c], turn[y], below[c], turn[y + 1], above[c]);
+                if (CORIOLIS)
+                    v[y][c] = tsu_north_turned(v[y][c], north[y][c], turn[y], below[c], turn[y + 1], above[c]);
             }
             below = above;
         }

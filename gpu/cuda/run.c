@@ -4,7 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A pass needs its neighbours' last one: for the halos that it wrote, and to be done with those that this one writes. */
+/* A pass needs its neighbours' last one: for the halos that it wrote, and to be done with those that this one writes.
+ */
 static cudaError_t queue_pass(const struct tsu_cuda_solver *solver, int k, int steps, float *gauge_m) {
     const struct tsu_cuda_part *part = &solver->parts[k];
     const struct tsu_cuda_strip *s = &part->strip;
@@ -44,7 +45,8 @@ static cudaError_t queue_chunk(struct tsu_cuda_solver *solver, int slot, int ste
         if (!status) status = cudaEventRecord(part->computed, part->stream);
         if (!status) status = cudaStreamWaitEvent(part->copy_stream, part->computed, 0);
         if (!status && width)
-            status = cudaMemcpy2DAsync(chunk_row(solver, solver->staging.memory, solver->n_columns, slot, 0) + part->first_column,
+            status = cudaMemcpy2DAsync(chunk_row(solver, solver->staging.memory, solver->n_columns, slot, 0) +
+                                           part->first_column,
                                        (size_t)solver->n_columns * sizeof(float),
                                        chunk_row(solver, part->gauge_m, part->strip.n_columns, slot, 0), width, width,
                                        (size_t)steps, cudaMemcpyDeviceToHost, part->copy_stream);
@@ -84,9 +86,11 @@ bool tsu_cuda_run(void *solver, int steps, struct tsu_step_sink sink, struct tsu
     int each = s->steps_per_chunk, chunks = tsu_div_up(steps, each);
     for (int queued = 0, read = 1 - TSU_CUDA_CHUNKS; read < chunks; queued++, read++) {
         if (queued < chunks &&
-            !tsu_cuda_ok(queue_chunk(s, queued % TSU_CUDA_CHUNKS, tsu_min(each, steps - queued * each)), "run the solver", err))
+            !tsu_cuda_ok(queue_chunk(s, queued % TSU_CUDA_CHUNKS, tsu_min(each, steps - queued * each)),
+                         "run the solver", err))
             return false;
-        if (read >= 0 && !hand_over(s, read % TSU_CUDA_CHUNKS, tsu_min(each, steps - read * each), sink, err)) return false;
+        if (read >= 0 && !hand_over(s, read % TSU_CUDA_CHUNKS, tsu_min(each, steps - read * each), sink, err))
+            return false;
     }
     return take_stock(s, err);
 }
@@ -103,13 +107,15 @@ static void scatter(const struct tsu_cuda_strip *s, const int *tiles, int count,
     for (int k = 0; k < count; k++) {
         int i = tiles[k] % t->across * t->tile_nx, j = (s->strip.first_tile_row + tiles[k] / t->across) * t->tile_ny;
         for (int row = 0; row < tsu_min(t->tile_ny, s->world.ny - j); row++)
-            memcpy(field + 4 * ((size_t)(j + row) * s->world.nx + i), packed + 4 * ((size_t)k * t->tile_ny + row) * t->tile_nx,
+            memcpy(field + 4 * ((size_t)(j + row) * s->world.nx + i),
+                   packed + 4 * ((size_t)k * t->tile_ny + row) * t->tile_nx,
                    4 * (size_t)tsu_min(t->tile_nx, s->world.nx - i));
     }
 }
 
 /* Only tiles that have moved travel, a batch at a time: the staging memory holds their list, then their values. */
-static cudaError_t read_part(const struct tsu_cuda_solver *solver, const struct tsu_cuda_part *part, void *const fields[3]) {
+static cudaError_t read_part(const struct tsu_cuda_solver *solver, const struct tsu_cuda_part *part,
+                             void *const fields[3]) {
     const struct tsu_cuda_strip *s = &part->strip;
     int n_tiles = s->tiling.across * s->strip.tile_rows, *tiles = solver->staging.memory;
     int batch = (int)(solver->staging.bytes / 4 / (1 + (size_t)s->tiling.tile_nx * s->tiling.tile_ny)) / 32 * 32;
@@ -133,7 +139,8 @@ static cudaError_t read_part(const struct tsu_cuda_solver *solver, const struct 
 
 bool tsu_cuda_read(void *solver, struct tsu_fields fields, struct tsu_error *err) {
     const struct tsu_cuda_solver *s = solver;
-    void *const wanted[] = {[TSU_CUDA_HEIGHT] = fields.height_m, [TSU_CUDA_MAX] = fields.max_m, [TSU_CUDA_ARRIVAL] = fields.arrival};
+    void *const wanted[] = {
+        [TSU_CUDA_HEIGHT] = fields.height_m, [TSU_CUDA_MAX] = fields.max_m, [TSU_CUDA_ARRIVAL] = fields.arrival};
     cudaError_t status = cudaSuccess;
     for (int k = 0; !status && k < s->n_parts; k++) status = read_part(s, &s->parts[k], wanted);
     return tsu_cuda_ok(status, "read the results", err);

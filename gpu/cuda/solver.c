@@ -8,8 +8,8 @@ static const size_t STAGING_BYTES = (size_t)24 << 20;
 
 void tsu_cuda_describe(cudaError_t status, const char *doing, struct tsu_error *err) {
     cudaGetLastError(); /* or the next launch would report it again */
-    tsu_error_set(err, status == cudaErrorMemoryAllocation ? TSU_NO_MEMORY : TSU_DEVICE, "", "CUDA cannot %s: %s", doing,
-                  cudaGetErrorString(status));
+    tsu_error_set(err, status == cudaErrorMemoryAllocation ? TSU_NO_MEMORY : TSU_DEVICE, "", "CUDA cannot %s: %s",
+                  doing, cudaGetErrorString(status));
 }
 
 static void drop(struct tsu_cuda_buffer *buffer, cudaError_t (*release)(void *)) {
@@ -37,9 +37,9 @@ static void close_part(struct tsu_cuda_part *part) {
     if (!part->stream) return;
     cudaSetDevice(part->device);
     drop(&part->arena, cudaFree);
-    cudaEvent_t events[] = {part->passed[0], part->passed[1], part->computed, part->copied[0], part->copied[1], part->copied[2]};
-    for (size_t k = 0; k < TSU_COUNT(events); k++)
-        if (events[k]) cudaEventDestroy(events[k]);
+    if (part->computed) cudaEventDestroy(part->computed);
+    for (int k = 0; k < 2 && part->passed[k]; k++) cudaEventDestroy(part->passed[k]);
+    for (int k = 0; k < TSU_CUDA_CHUNKS && part->copied[k]; k++) cudaEventDestroy(part->copied[k]);
     if (part->copy_stream) cudaStreamDestroy(part->copy_stream);
     cudaStreamDestroy(part->stream);
     *part = (struct tsu_cuda_part){0};
@@ -145,11 +145,18 @@ static bool sum_uplift(void *solver, const struct tsu_uplift_batch *batch, struc
     struct tsu_uplift_batch there = lay_out_batch(*batch, &arena);
     cudaStream_t stream = s->parts[0].stream;
     size_t cells = (size_t)batch->n_cells;
-    status = cudaMemcpyAsync((void *)there.planes, batch->planes, (size_t)batch->n_planes * sizeof *batch->planes, cudaMemcpyDefault, stream);
-    if (!status) status = cudaMemcpyAsync((void *)there.cells, batch->cells, cells * sizeof *batch->cells, cudaMemcpyDefault, stream);
-    if (!status) status = cudaMemcpyAsync((void *)there.picks, batch->picks, batch->n_picks * sizeof *batch->picks, cudaMemcpyDefault, stream);
+    status = cudaMemcpyAsync((void *)there.planes, batch->planes, (size_t)batch->n_planes * sizeof *batch->planes,
+                             cudaMemcpyDefault, stream);
+    if (!status)
+        status =
+            cudaMemcpyAsync((void *)there.cells, batch->cells, cells * sizeof *batch->cells, cudaMemcpyDefault, stream);
+    if (!status)
+        status = cudaMemcpyAsync((void *)there.picks, batch->picks, batch->n_picks * sizeof *batch->picks,
+                                 cudaMemcpyDefault, stream);
     if (!status) status = tsu_cuda_sum_uplift(&there, stream);
-    if (!status) status = cudaMemcpyAsync(batch->sums_m, there.sums_m, cells * TSU_UPLIFT_PLACES * sizeof *batch->sums_m, cudaMemcpyDefault, stream);
+    if (!status)
+        status = cudaMemcpyAsync(batch->sums_m, there.sums_m, cells * TSU_UPLIFT_PLACES * sizeof *batch->sums_m,
+                                 cudaMemcpyDefault, stream);
     if (!status) status = cudaStreamSynchronize(stream);
     return tsu_cuda_ok(status, "compute the source's uplift", err);
 }

@@ -43,13 +43,15 @@ static size_t halo_bytes(const struct tsu_cuda_strip *s) { return row_bytes(s) *
 
 /* The rows of a window that a strip reads. */
 static struct tsu_window rows_for(struct tsu_window window, const struct tsu_strip *strip) {
-    int first = tsu_max(window.j0, strip->first_row), end = tsu_min(window.j0 + window.ny, strip->first_row + strip->rows + 1);
+    int first = tsu_max(window.j0, strip->first_row),
+        end = tsu_min(window.j0 + window.ny, strip->first_row + strip->rows + 1);
     return (struct tsu_window){window.i0, first, window.nx, tsu_max(end - first, 0)};
 }
 
 static struct uploads lay_out(struct tsu_cuda_part *part, int chunk_steps, struct tsu_arena *arena) {
     struct tsu_cuda_strip *s = &part->strip;
-    size_t row = row_bytes(s), real = row / s->tiling.pitch, rows = (size_t)s->strip.rows, across = (size_t)s->tiling.across;
+    size_t row = row_bytes(s), real = row / s->tiling.pitch, rows = (size_t)s->strip.rows,
+           across = (size_t)s->tiling.across;
     size_t tiles = across * s->strip.tile_rows;
     for (int k = 0; k < 2; k++) {
         size_t bytes = row * TSU_STATE_PLANES * rows;
@@ -92,7 +94,8 @@ static cudaError_t upload_depth(struct tsu_cuda_part *part, const struct tsu_sea
     struct tsu_window rows = rows_for((struct tsu_window){0, 0, world->nx, world->ny}, &part->strip.strip);
     world->depth_m = part->strip.states[1].own;
     world->first_row = rows.j0;
-    return upload(part, part->strip.states[1].own, sea->depth_m + (size_t)rows.j0 * rows.nx, (size_t)rows.nx * rows.ny * sizeof(float));
+    return upload(part, part->strip.states[1].own, sea->depth_m + (size_t)rows.j0 * rows.nx,
+                  (size_t)rows.nx * rows.ny * sizeof(float));
 }
 
 static cudaError_t upload_rows(const struct tsu_cuda_part *part, const struct tsu_problem *problem) {
@@ -105,8 +108,8 @@ static cudaError_t upload_rows(const struct tsu_cuda_part *part, const struct ts
     return status;
 }
 
-static cudaError_t allocate(struct tsu_cuda_solver *solver, struct tsu_cuda_part *part, const struct tsu_problem *problem,
-                            struct uploads *uploads, double *used_bytes) {
+static cudaError_t allocate(struct tsu_cuda_solver *solver, struct tsu_cuda_part *part,
+                            const struct tsu_problem *problem, struct uploads *uploads, double *used_bytes) {
     struct tsu_surface *surface = &part->strip.world.surface;
     surface->window = rows_for(problem->surface->window, &part->strip.strip);
     struct tsu_arena arena = {0};
@@ -121,7 +124,8 @@ static cudaError_t allocate(struct tsu_cuda_solver *solver, struct tsu_cuda_part
     surface->height_m = uploads->surface_m;
     status = cudaMemsetAsync(uploads->zeroed, 0, (size_t)(arena.base + arena.used - uploads->zeroed), part->stream);
     if (!status && w.ny)
-        status = upload(part, surface->height_m, problem->surface->height_m + (size_t)(w.j0 - problem->surface->window.j0) * w.nx,
+        status = upload(part, surface->height_m,
+                        problem->surface->height_m + (size_t)(w.j0 - problem->surface->window.j0) * w.nx,
                         (size_t)w.nx * w.ny * sizeof(float));
     if (!status) status = upload_rows(part, problem);
     return status ? status : upload_depth(part, problem->sea);
@@ -145,7 +149,8 @@ static cudaError_t connect(struct tsu_cuda_solver *solver, bool through_host) {
         struct tsu_cuda_strip *lower = &solver->parts[k - 1].strip, *upper = &solver->parts[k].strip;
         int a = solver->parts[k - 1].device, b = solver->parts[k].device;
         if (through_host || (a != b && !(enable_peer(a, b) && enable_peer(b, a)))) {
-            cudaError_t status = tsu_cuda_reserve_pinned(&solver->mailboxes, (size_t)solver->n_parts * (4 * halo + 2 * flags + 2048));
+            cudaError_t status =
+                tsu_cuda_reserve_pinned(&solver->mailboxes, (size_t)solver->n_parts * (4 * halo + 2 * flags + 2048));
             if (status) return status;
             host.base = solver->mailboxes.memory;
             lower->staged = upper->staged = false;
@@ -156,8 +161,10 @@ static cudaError_t connect(struct tsu_cuda_solver *solver, bool through_host) {
             lower->moving_above = memset(tsu_arena_take(&host, flags), 0, flags);
             upper->moving_below = memset(tsu_arena_take(&host, flags), 0, flags);
         }
-        lower->to_above = (struct tsu_cuda_outbox){{upper->states[0].below, upper->states[1].below}, upper->moving_below};
-        upper->to_below = (struct tsu_cuda_outbox){{lower->states[0].above, lower->states[1].above}, lower->moving_above};
+        lower->to_above =
+            (struct tsu_cuda_outbox){{upper->states[0].below, upper->states[1].below}, upper->moving_below};
+        upper->to_below =
+            (struct tsu_cuda_outbox){{lower->states[0].above, lower->states[1].above}, lower->moving_above};
     }
     return cudaSuccess;
 }
@@ -168,8 +175,10 @@ static cudaError_t fill(const struct tsu_cuda_part *part, const uint64_t *keys, 
     if (!gauges) return cudaErrorMemoryAllocation;
     int count = 0;
     for (int column = 0; column < s->n_columns; column++) {
-        uint64_t key = keys[part->first_column + column], note = key / NOTE_BITS - first_note(&s->tiling, s->strip.first_tile_row);
-        if (!count || gauges[count - 1].note != note) gauges[count++] = (struct tsu_cuda_gauge_note){note, 0, (uint32_t)column};
+        uint64_t key = keys[part->first_column + column],
+                 note = key / NOTE_BITS - first_note(&s->tiling, s->strip.first_tile_row);
+        if (!count || gauges[count - 1].note != note)
+            gauges[count++] = (struct tsu_cuda_gauge_note){note, 0, (uint32_t)column};
         gauges[count - 1].gauges |= 1u << key % NOTE_BITS;
     }
     cudaError_t status = cudaSetDevice(part->device);
@@ -184,8 +193,9 @@ static cudaError_t wait_for_all(const struct tsu_cuda_solver *solver) {
     return status;
 }
 
-static cudaError_t set_up(struct tsu_cuda_solver *solver, const struct tsu_problem *problem, const struct tsu_tiling *tiling,
-                          const struct tsu_strip *strips, const uint64_t *keys, double *used_bytes) {
+static cudaError_t set_up(struct tsu_cuda_solver *solver, const struct tsu_problem *problem,
+                          const struct tsu_tiling *tiling, const struct tsu_strip *strips, const uint64_t *keys,
+                          double *used_bytes) {
     struct uploads uploads[TSU_MOST_PARTITIONS] = {0};
     size_t gauge_bytes = (size_t)TSU_CUDA_CHUNKS * solver->steps_per_chunk * solver->n_columns * sizeof(float);
     cudaError_t status = tsu_cuda_reserve_pinned(&solver->staging, gauge_bytes);
@@ -196,7 +206,9 @@ static cudaError_t set_up(struct tsu_cuda_solver *solver, const struct tsu_probl
         part->first_column = column;
         uint64_t end = first_note(tiling, strips[k].first_tile_row + strips[k].tile_rows) * NOTE_BITS;
         while (column < solver->n_columns && keys[column] < end) column++;
-        part->strip = (struct tsu_cuda_strip){.tiling = *tiling, .strip = strips[k], .world = tsu_world_of(problem, tiling),
+        part->strip = (struct tsu_cuda_strip){.tiling = *tiling,
+                                              .strip = strips[k],
+                                              .world = tsu_world_of(problem, tiling),
                                               .doubles = problem->precision == TSU_DOUBLE,
                                               .staged = part->can_stage && problem->kernel_rank == 0,
                                               .blocks = part->multiprocessors,

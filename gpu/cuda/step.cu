@@ -61,15 +61,20 @@ struct Tile {
     uint32_t entry, pending, gauges, first_column, rims;
     const real *next_state, *next_floor; /* the row to stage next */
 
-    __device__ __forceinline__ Tile(const Strip &s, const tsu_cuda_pass &pass, Shared &shared) : s(s), pass(pass), shared(shared) {
+    __device__ __forceinline__ Tile(const Strip &s, const tsu_cuda_pass &pass, Shared &shared)
+        : s(s), pass(pass), shared(shared) {
         cells.seams = shared.seams + warp, cells.warp = warp;
     }
 
     __device__ __forceinline__ Origin origin() const { return Origin(afresh(entry), afresh(warp)); }
     __device__ __forceinline__ Stage &stage() const { return shared.stages[STAGED ? warp : 0]; }
     static __device__ __forceinline__ Row row_at(const real *cell) { return *reinterpret_cast<const Row *>(cell); }
-    __device__ __forceinline__ real *max_of(Origin at) const { return static_cast<real *>(s.max_m) + cell_at(s, at.row, at.column); }
-    __device__ __forceinline__ const Row *factors_of(Origin at) const { return static_cast<const Row *>(s.row_factors) + at.row; }
+    __device__ __forceinline__ real *max_of(Origin at) const {
+        return static_cast<real *>(s.max_m) + cell_at(s, at.row, at.column);
+    }
+    __device__ __forceinline__ const Row *factors_of(Origin at) const {
+        return static_cast<const Row *>(s.row_factors) + at.row;
+    }
 
     __device__ __forceinline__ tsu_cuda_note &note_of(Origin at) const {
         return s.notes[size_t(at.y * s.tiling.across + at.x) * THREADS + warp * 32 + threadIdx.x];
@@ -101,8 +106,9 @@ struct Tile {
 
     __device__ __forceinline__ Row loaded(Origin at, int y, int plane) const {
         if (STAGED) return y < ROWS ? stage().rows[y % ROWS][plane][threadIdx.x] : stage().floor_above[threadIdx.x];
-        const real *row = plane < TSU_STATE_PLANES ? state_row<real>(s, s.states[pass.from], at.row + y) + plane * s.tiling.pitch
-                                                   : floor_row<real>(s, at.row + y) + (plane - TSU_STATE_PLANES) * s.tiling.pitch;
+        const real *row = plane < TSU_STATE_PLANES
+                              ? state_row<real>(s, s.states[pass.from], at.row + y) + plane * s.tiling.pitch
+                              : floor_row<real>(s, at.row + y) + (plane - TSU_STATE_PLANES) * s.tiling.pitch;
         return row_at(row + at.column);
     }
 
@@ -210,7 +216,8 @@ struct Tile {
 
     /* Stores the rows that are within `count` of the tile's inner row `first`, counting from there in `rows`. */
     __device__ __forceinline__ void store_rows(Origin at, void *rows, int first, int count) const {
-        real *to = static_cast<real *>(rows) + ptrdiff_t(at.inner_row - first) * (TSU_STATE_PLANES * s.tiling.pitch) + at.column;
+        real *to = static_cast<real *>(rows) + ptrdiff_t(at.inner_row - first) * (TSU_STATE_PLANES * s.tiling.pitch) +
+                   at.column;
         UNROLLED(int y = 0; y < ROWS; y++) {
             bool wanted = unsigned(at.inner_row + y - first) < count;
             const Row *planes[] = {&cells.h[y], &cells.u[y], &cells.v[y]};
@@ -225,7 +232,8 @@ struct Tile {
         int to = 1 - pass.from;
         store_rows(at, static_cast<real *>(s.states[to].own) + cell_at(s, TSU_STATE_PLANES * NY * at.y, 0), 0, NY);
         if (at.y == 0 && s.to_below.moving) store_rows(at, s.to_below.rows[to], 0, HALO_Y);
-        if (at.y == s.strip.tile_rows - 1 && s.to_above.moving) store_rows(at, s.to_above.rows[to], NY - HALO_Y, HALO_Y);
+        if (at.y == s.strip.tile_rows - 1 && s.to_above.moving)
+            store_rows(at, s.to_above.rows[to], NY - HALO_Y, HALO_Y);
 
         if (STAGED) __pipeline_wait_prior(1);
         real *max_m = max_of(at);
@@ -248,7 +256,8 @@ struct Tile {
         bool moving = false;
         UNROLLED(int y = 0; y < ROWS; y++) {
             real sum = 0;
-            EACH_COLUMN(c) sum += fabs(cells.h[y][c]) + fabs(cells.u[y][c]) + fabs(cells.v[y][c]) + fabs(cells.top[y][c]);
+            EACH_COLUMN(c)
+            sum += fabs(cells.h[y][c]) + fabs(cells.u[y][c]) + fabs(cells.v[y][c]) + fabs(cells.top[y][c]);
             moving |= at.is_inner(y) & (sum != 0);
         }
         if (__syncthreads_or(moving) && threadIdx.x == 0 && warp == 0) mark_moving(s, at.x, at.y);
@@ -319,7 +328,8 @@ cudaError_t tsu_cuda_load(bool *staged) {
     *staged = built.ptxVersion >= 90;
     for (const Kernel &kernel : kernels) *staged = *staged && kernel.shared_bytes <= room;
     for (int k = 0; !status && k < (*staged ? 8 : 4); k++)
-        status = cudaFuncSetAttribute(kernels[k].function, cudaFuncAttributeMaxDynamicSharedMemorySize, kernels[k].shared_bytes);
+        status = cudaFuncSetAttribute(kernels[k].function, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                      kernels[k].shared_bytes);
     return status;
 }
 

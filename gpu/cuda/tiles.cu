@@ -54,7 +54,8 @@ __global__ void check_finite(const __grid_constant__ Strip s, int state) {
 }
 
 template <typename real>
-__global__ void gather(const __grid_constant__ Strip s, tsu_cuda_field field, int state, const int *tiles, int32_t *out) {
+__global__ void gather(const __grid_constant__ Strip s, tsu_cuda_field field, int state, const int *tiles,
+                       int32_t *out) {
     const tsu_tiling &t = s.tiling;
     int tile = tiles[blockIdx.x], cells = t.tile_nx * t.tile_ny;
     for (int k = threadIdx.x; k < cells; k += blockDim.x) {

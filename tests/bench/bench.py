@@ -10,11 +10,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
 import numpy as np
+
+from client import BIN, Daemon, Json, region
 from inputs import JAPAN_FAULT, PACIFIC, PACIFIC_1, PACIFIC_2, PACIFIC_4, Case, chile, grid_file, points
 from measure import Run, median_of, run_once
 from peer import PeerRun, compare, run_peer
-
-from client import BIN, Daemon, Json, region
 
 # Floating-point instructions in the update of one node and its maximum, without and with Coriolis (gpu/cell.h).
 INSTRUCTIONS = {False: 9, True: 19}
@@ -32,7 +32,13 @@ class Bench:
         if daemon.request("GET", f"/v1/grids/{case.grid.name}").status != 200:
             daemon.expect(201, "PUT", f"/v1/grids/{case.grid.name}", grid_file(case.grid, self.work).read_bytes())
         physics = {"preset": "easywave", "time_step_s": case.step_s, "coriolis": coriolis}
-        return {"grid": case.grid.name, "region": region(case.grid.box), "duration_min": case.minutes, "physics": physics, "resources": resources}
+        return {
+            "grid": case.grid.name,
+            "region": region(case.grid.box),
+            "duration_min": case.minutes,
+            "physics": physics,
+            "resources": resources,
+        }
 
     def time(self, title: str, case: Case, coriolis: bool = False, **resources: object) -> Run:
         scenario, pois = self.scenario(self.daemon, case, coriolis, **resources), points(case.grid, 1000)
@@ -42,10 +48,12 @@ class Bench:
         if self.limits and resources.get("precision") != "double":
             timing = run.job["timing"]
             rate, flow = timing["solve_node_steps"] / run.solve_s, timing["solve_bytes"] / run.solve_s
-            print(
-                f"  limits:   {rate / 1e9:.0f} G node-steps/s in awake tiles; at least {flow / self.limits['bytes_per_s']:.0%} of"
-                f" memory bandwidth and {INSTRUCTIONS[coriolis] * rate / self.limits['instructions_per_s']:.0%} of arithmetic, halos not counted"
+            memory, arithmetic = (
+                flow / self.limits["bytes_per_s"],
+                INSTRUCTIONS[coriolis] * rate / self.limits["instructions_per_s"],
             )
+            print(f"  limits:   {rate / 1e9:.0f} G node-steps/s in awake tiles, which without their halos is", end="")
+            print(f" {memory:.0%} of the memory's bandwidth and {arithmetic:.0%} of the arithmetic")
         return run
 
     def beside_peers(self, case: Case, run: Run, threads: int | None = None) -> PeerRun | None:
@@ -55,12 +63,16 @@ class Bench:
         for program, peer in zip(programs, runs, strict=True):
             agrees, text = compare(peer, run.pois)
             self.agreed &= agrees
-            print(f"  {program.name}: loop {peer.loop_s:.2f} s, process {peer.process_s:.2f} s; {'agrees' if agrees else 'DISAGREES'} {text}")
+            print(
+                f"  {program.name}: loop {peer.loop_s:.2f} s, process"
+                f" {peer.process_s:.2f} s; {'agrees' if agrees else 'DISAGREES'} {text}"
+            )
         if not runs:
             return None
         best = PeerRun(min(peer.loop_s for peer in runs), min(peer.process_s for peer in runs), runs[0].folder)
         print(
-            f"  ratios:   solve {best.loop_s / run.solve_s:.1f}x its loop; final points {best.process_s / run.final_pois_s:.1f}x"
+            f"  ratios:   solve {best.loop_s / run.solve_s:.1f}x its loop;"
+            f" final points {best.process_s / run.final_pois_s:.1f}x"
             f" and succeeded {best.process_s / run.succeeded_s:.1f}x its process"
         )
         return best
@@ -73,7 +85,10 @@ class Bench:
             print(f"  ratios:   solve {peer.loop_s / turning.solve_s:.1f}x the same loop")
         split = self.time("Pacific 2' in four partitions", PACIFIC_2, partitions=4)
         self.agreed &= split.pois == plain.pois
-        print(f"  ratios:   {plain.solve_s / split.solve_s:.0%} of the speed of one; {'the same' if split.pois == plain.pois else 'DIFFERENT'} results")
+        print(
+            f"  ratios:   {plain.solve_s / split.solve_s:.0%} of the speed of one;"
+            f" {'the same' if split.pois == plain.pois else 'DIFFERENT'} results"
+        )
         double = self.time("Pacific 2' in double precision", PACIFIC_2, precision="double")
         print(f"  single:   {describe_rounding(plain, double)}")
 
@@ -92,13 +107,26 @@ class Bench:
         usual = {"duration_min": 1440, "physics": {"preset": "easywave"}}
         pois, many = points(PACIFIC_2.grid, 1000), chile(52920)
         for title, scenario, source, its_pois in (
-            ("Ten times the nodes", {**usual, "region": region(PACIFIC), "resolution_arcmin": 0.632}, JAPAN_FAULT, pois),
+            (
+                "Ten times the nodes",
+                {**usual, "region": region(PACIFIC), "resolution_arcmin": 0.632},
+                JAPAN_FAULT,
+                pois,
+            ),
             ("Ten times the points", self.scenario(self.daemon, PACIFIC_2), JAPAN_FAULT, points(PACIFIC_2.grid, 10000)),
             ("Ten times the faults", self.scenario(self.daemon, many), many.source, points(many.grid, 1000)),
-            ("The globe at 1', with Coriolis", {"duration_min": 1440, "region": region((-180, 180, -75, 75)), "resolution_arcmin": 1}, JAPAN_FAULT, pois),
+            (
+                "The globe at 1', with Coriolis",
+                {"duration_min": 1440, "region": region((-180, 180, -75, 75)), "resolution_arcmin": 1},
+                JAPAN_FAULT,
+                pois,
+            ),
         ):
             run = run_once(self.daemon, scenario, source, its_pois)
-            print(f"\n{title}: {describe_size(run)}\n  once:     {run.times()}; worker's peak {run.worker_peak_bytes / 1e9:.2f} GB of host memory")
+            print(
+                f"\n{title}: {describe_size(run)}\n  once:     {run.times()}; worker's"
+                f" peak {run.worker_peak_bytes / 1e9:.2f} GB of host memory"
+            )
 
     def cpu(self) -> None:
         cores = sorted(os.sched_getaffinity(0))
@@ -109,13 +137,17 @@ class Bench:
                 run = run_once(daemon, self.scenario(daemon, PACIFIC_4), JAPAN_FAULT, points(PACIFIC_4.grid, 1000))
             finally:
                 daemon.stop()
-            print(f"\nPacific 4' on {threads} cores ({run.job['model']['kernel']}): {describe_size(run)}\n  once:     {run.times()}")
+            print(
+                f"\nPacific 4' on {threads} cores"
+                f" ({run.job['model']['kernel']}): {describe_size(run)}\n  once:     {run.times()}"
+            )
             self.beside_peers(PACIFIC_4, run, threads)
         os.sched_setaffinity(0, cores)
 
 
 CASES: dict[str, Callable[[Bench], None]] = {
-    case.__name__: case for case in (Bench.pacific2, Bench.pacific4, Bench.pacific1, Bench.chile, Bench.scale, Bench.cpu)
+    case.__name__: case
+    for case in (Bench.pacific2, Bench.pacific4, Bench.pacific1, Bench.chile, Bench.scale, Bench.cpu)
 }
 
 
@@ -129,20 +161,46 @@ def describe_size(run: Run) -> str:
 
 
 def describe_rounding(single: Run, double: Run) -> str:
-    pairs = [(a, b) for a, b in zip(single.pois, double.pois, strict=True) if None not in (a["arrival_s"], b["arrival_s"])]
-    error_m, height_m, late_s = np.array([(a["max_m"] - b["max_m"], b["max_m"], a["arrival_s"] - b["arrival_s"]) for a, b in pairs]).T
+    pairs = [
+        (a, b) for a, b in zip(single.pois, double.pois, strict=True) if None not in (a["arrival_s"], b["arrival_s"])
+    ]
+    error_m, height_m, late_s = np.array(
+        [(a["max_m"] - b["max_m"], b["max_m"], a["arrival_s"] - b["arrival_s"]) for a, b in pairs]
+    ).T
     return (
-        f"maxima differ from these by at most {abs(error_m).max():.1e} m and {abs(error_m / height_m).max():.1e} of themselves;"
+        f"maxima differ from these by at most {abs(error_m).max():.1e} m and"
+        f" {abs(error_m / height_m).max():.1e} of themselves;"
         f" {np.count_nonzero(late_s)} of {len(pairs)} arrivals differ, by at most {abs(late_s).max():.0f} s"
     )
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
-    parser.add_argument("cases", nargs="*", metavar="CASE", help=f"of {', '.join(CASES)}; by default the first four with a card, and cpu without")
-    parser.add_argument("--peer", type=Path, action="append", default=[], metavar="PATH", help="easyWave built for CUDA; may be repeated")
-    parser.add_argument("--cpu-peer", type=Path, action="append", default=[], metavar="PATH", help="easyWave built with OpenMP; without a card, --peer means this")
-    parser.add_argument("--threads", type=int, action="append", metavar="N", help="cores for the cpu case; may be repeated")
+    parser.add_argument(
+        "cases",
+        nargs="*",
+        metavar="CASE",
+        help=f"of {', '.join(CASES)}; by default the first four with a card, and cpu without",
+    )
+    parser.add_argument(
+        "--peer",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="PATH",
+        help="easyWave built for CUDA; may be repeated",
+    )
+    parser.add_argument(
+        "--cpu-peer",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="PATH",
+        help="easyWave built with OpenMP; without a card, --peer means this",
+    )
+    parser.add_argument(
+        "--threads", type=int, action="append", metavar="N", help="cores for the cpu case; may be repeated"
+    )
     parser.add_argument("--repeat", type=int, default=5, metavar="N", help="warm runs, of which the median is shown")
     options = parser.parse_args()
     if unknown := set(options.cases) - set(CASES):
@@ -158,7 +216,10 @@ def main() -> int:
             print("; ".join(device["name"] for device in bench.daemon.get("/v1/devices")["devices"]), end="")
             print(f", {len(os.sched_getaffinity(0))} cores")
             if bench.limits:
-                print(f"Measured limits: {bench.limits['bytes_per_s'] / 1e12:.2f} TB/s, {bench.limits['instructions_per_s'] / 1e12:.1f} T instructions/s")
+                print(
+                    f"Measured limits: {bench.limits['bytes_per_s'] / 1e12:.2f} TB/s,"
+                    f" {bench.limits['instructions_per_s'] / 1e12:.1f} T instructions/s"
+                )
             else:
                 options.cpu_peer, options.peer = options.cpu_peer + options.peer, []
             for name in options.cases or (list(CASES)[:4] if bench.on_card else ["cpu"]):

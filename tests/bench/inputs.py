@@ -51,7 +51,8 @@ def tiled_plane(count: int) -> bytes:
         north_km, down_km = k // across * length_km, k % across * width_km
         slip_m = 12 * np.sin(np.pi * (north_km + length_km / 2) / 500) * np.sin(np.pi * (down_km + width_km / 2) / 180)
         lines.append(
-            f"-location {-74.5 + down_km * np.cos(dip) / 90:.5f} {-38.5 + north_km / 111.2:.5f} {1 + down_km * np.sin(dip):.4f}"
+            f"-location {-74.5 + down_km * np.cos(dip) / 90:.5f}"
+            f" {-38.5 + north_km / 111.2:.5f} {1 + down_km * np.sin(dip):.4f}"
             f" -refpos BT -strike 0 -dip 18 -rake 100 -size {length_km:.4f} {width_km:.4f} -slip {slip_m:.4f}\n"
         )
     return "".join(lines).encode()
@@ -67,7 +68,9 @@ def elevation(grid: Grid) -> np.ndarray:
         nodes = np.arange(round(first * grid.per_degree), round(last * grid.per_degree) + 1)
         before, rest = np.divmod(12 * nodes, grid.per_degree)
         share = np.expand_dims((rest / grid.per_degree).astype("f4"), 1 - axis)
-        values = values.take(before, axis, mode="wrap") * (1 - share) + values.take(before + 1, axis, mode="wrap") * share
+        values = (
+            values.take(before, axis, mode="wrap") * (1 - share) + values.take(before + 1, axis, mode="wrap") * share
+        )
     return values
 
 

@@ -19,7 +19,7 @@ class Run:
     worker_peak_bytes: int
 
     def times(self) -> str:
-        return f"set-up {self.job['timing']['setup_s']:.3f} s, solve {self.solve_s:.3f} s, final points {self.final_pois_s:.3f} s, succeeded {self.succeeded_s:.3f} s"
+        return f"solve {self.solve_s:.3f} s, final points {self.final_pois_s:.3f} s, succeeded {self.succeeded_s:.3f} s"
 
 
 def peak_bytes(pid: int) -> int:
@@ -39,9 +39,20 @@ def run_once(daemon: Daemon, scenario: Json, source: bytes, pois: list[Json]) ->
         raise RuntimeError(f"the job is {job['state']}: {job['error']}")
     results = list(daemon.pois(job).values())
     daemon.expect(204, "DELETE", job["links"]["self"])
-    return Run(job, results, job["timing"]["solve_s"], heard["pois"], heard["state"], max(map(peak_bytes, daemon.workers())))
+    return Run(
+        job, results, job["timing"]["solve_s"], heard["pois"], heard["state"], max(map(peak_bytes, daemon.workers()))
+    )
 
 
 def median_of(runs: list[Run]) -> Run:
-    times = {key: statistics.median(getattr(run, key) for run in runs) for key in ("solve_s", "final_pois_s", "succeeded_s")}
-    return Run(runs[-1].job, runs[-1].pois, times["solve_s"], times["final_pois_s"], times["succeeded_s"], runs[-1].worker_peak_bytes)
+    times = {
+        key: statistics.median(getattr(run, key) for run in runs) for key in ("solve_s", "final_pois_s", "succeeded_s")
+    }
+    return Run(
+        runs[-1].job,
+        runs[-1].pois,
+        times["solve_s"],
+        times["final_pois_s"],
+        times["succeeded_s"],
+        runs[-1].worker_peak_bytes,
+    )

@@ -10,9 +10,9 @@ from pathlib import Path
 from tempfile import mkdtemp
 
 import numpy as np
-from inputs import Case, grid_file
 
 from client import Json
+from inputs import Case, grid_file
 
 DEEP_M = 1000
 MOST_HEIGHT_ERROR, MOST_ARRIVAL_ERROR_S = 0.03, 30  # at the median
@@ -57,7 +57,9 @@ def compare(run: PeerRun, pois: list[Json]) -> tuple[bool, str]:
     deep = [poi for poi in pois if poi["node"] and poi["node"]["depth_m"] > DEEP_M and poi["max_m"] > 0.01]
     height = abs(values_at(run.folder / "eWave.2D.sshmax", deep) / [poi["max_m"] for poi in deep] - 1)
     arrival_s = abs(60 * values_at(run.folder / "eWave.2D.time", deep) - [poi["arrival_s"] for poi in deep])
-    (height_50, height_90), (arrival_50, arrival_90) = (np.percentile(np.nan_to_num(e, nan=1e6), [50, 90]) for e in (height, arrival_s))
+    (height_50, height_90), (arrival_50, arrival_90) = (
+        np.percentile(np.nan_to_num(e, nan=1e6), [50, 90]) for e in (height, arrival_s)
+    )
     text = (
         f"at {len(deep)} deep points, maxima within {height_50:.2%} (median) and {height_90:.2%} (9 in 10), "
         f"arrivals within {arrival_50:.0f} s and {arrival_90:.0f} s"

@@ -6,7 +6,9 @@ import pytest
 
 from client import DATA, region
 
-FAULT = dict(lon=142.9, lat=38, depth_km=20, strike_deg=195, dip_deg=13, rake_deg=90, length_km=400, width_km=150, slip_m=19)
+FAULT = dict(
+    lon=142.9, lat=38, depth_km=20, strike_deg=195, dip_deg=13, rake_deg=90, length_km=400, width_km=150, slip_m=19
+)
 QUAKE = {"lon": 142.4, "lat": 38.3, "depth_km": 25, "mw": 8.4}
 BUOY = {"id": "buoy", "lon": 148.7, "lat": 38.7}
 QUICK = {"source": {"faults": [FAULT]}, "region": region((138, 152, 32, 44)), "duration_min": 40, "pois": [BUOY]}

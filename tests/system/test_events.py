@@ -25,13 +25,19 @@ def test_points_come_a_thousand_at_a_time_and_only_the_last_is_final(daemon):
     points = [{"id": f"p{k}", "lon": 144 + k % 50 / 10, "lat": 34 + k // 50 / 10} for k in range(2500)]
     job_id = daemon.submit({**QUICK, "pois": points, "duration_min": 5})
     batches = [event.data for event in daemon.events(job_id) if event.kind == "pois"]
-    assert [(len(batch["pois"]), batch["final"]) for batch in batches[-3:]] == [(1000, False), (1000, False), (500, True)]
+    assert [(len(batch["pois"]), batch["final"]) for batch in batches[-3:]] == [
+        (1000, False),
+        (1000, False),
+        (500, True),
+    ]
     assert [poi["id"] for poi in daemon.get(f"/v1/jobs/{job_id}/pois")["pois"]] == [point["id"] for point in points]
 
 
 def test_a_running_job_reports_progress_and_only_the_points_that_change(daemon):
     began = time.monotonic()
-    job_id = start_endless(daemon, pois=[{"id": "moving", "lon": 143, "lat": 38}, {"id": "outside", "lon": 0, "lat": 0}])
+    job_id = start_endless(
+        daemon, pois=[{"id": "moving", "lon": 143, "lat": 38}, {"id": "outside", "lon": 0, "lat": 0}]
+    )
     progress, batches = [], []
     for event in daemon.events(job_id):
         if event.kind == "progress":

@@ -15,12 +15,19 @@ BOX = (178, 182, 10, 13)
 LON, LAT = np.linspace(178, 182, 41), np.linspace(10, 13, 31)
 FLOOR = -3000.0 - 10 * np.arange(41) - 50 * np.arange(31)[:, None]  # no two corners alike
 CORNERS = [{"id": f"{i} {j}", "lon": LON[i], "lat": LAT[j]} for i in (0, 40) for j in (0, 30)]
-SMALL = {"source": {"earthquake": {"lon": 180, "lat": 11.5, "depth_km": 20, "mw": 7.5}}, "duration_min": 1, "region": region(BOX), "pois": CORNERS}
+SMALL = {
+    "source": {"earthquake": {"lon": 180, "lat": 11.5, "depth_km": 20, "mw": 7.5}},
+    "duration_min": 1,
+    "region": region(BOX),
+    "pois": CORNERS,
+}
 LINE = "-location 142.9 38 20 -strike 195 -dip 13 -rake 90 -size 400 150 -slip 19"
 
 
 def surfer_text():
-    return ("DSAA\r\n41 31\r\n178 182\r\n10 13\r\n0 0\r\n" + "\r\n".join(" ".join(map(str, row)) for row in FLOOR)).encode()
+    return (
+        "DSAA\r\n41 31\r\n178 182\r\n10 13\r\n0 0\r\n" + "\r\n".join(" ".join(map(str, row)) for row in FLOOR)
+    ).encode()
 
 
 def surfer7():
@@ -48,7 +55,9 @@ FORMS = {
     "north first": lambda path: netcdf(path, lat=LAT[::-1], values=FLOOR[::-1]),
     "east first, transposed": lambda path: netcdf(path, lon=LON[::-1], values=FLOOR[:, ::-1].T, order=("lon", "lat")),
     "jump at the date line": lambda path: netcdf(path, lon=(LON + 180) % 360 - 180),
-    "packed km": lambda path: netcdf(path, kind="i2", values=(FLOOR + 3000) / 10, scale_factor=0.01, add_offset=-3.0, units="km"),
+    "packed km": lambda path: netcdf(
+        path, kind="i2", values=(FLOOR + 3000) / 10, scale_factor=0.01, add_offset=-3.0, units="km"
+    ),
     "positive down": lambda path: netcdf(path, values=-FLOOR, positive="down"),
 }
 
@@ -77,14 +86,17 @@ def test_a_truncated_grid_is_refused(daemon, tmp_path, form, keep):
     assert not list(daemon.state.glob("tmp/*"))
 
 
-@pytest.mark.parametrize("make, words", [
-    (lambda _: b"GIF89a", "NetCDF or Surfer"),
-    (lambda _: b"", "0 bytes"),
-    (lambda _: surfer6(FLOOR, (5e5, 6e5, 4e6, 5e6)), "projected"),
-    (lambda _: surfer6(np.where(FLOOR < -4800, -99999, FLOOR), BOX), "must declare"),
-    (lambda _: surfer_text().replace(b"-3060.0", b"deep"), "line 6"),
-    (lambda path: netcdf(path, lat=10 + (LAT - 10) ** 2), "evenly spaced latitudes"),
-])
+@pytest.mark.parametrize(
+    "make, words",
+    [
+        (lambda _: b"GIF89a", "NetCDF or Surfer"),
+        (lambda _: b"", "0 bytes"),
+        (lambda _: surfer6(FLOOR, (5e5, 6e5, 4e6, 5e6)), "projected"),
+        (lambda _: surfer6(np.where(FLOOR < -4800, -99999, FLOOR), BOX), "must declare"),
+        (lambda _: surfer_text().replace(b"-3060.0", b"deep"), "line 6"),
+        (lambda path: netcdf(path, lat=10 + (LAT - 10) ** 2), "evenly spaced latitudes"),
+    ],
+)
 def test_a_wrong_grid_is_refused(daemon, tmp_path, make, words):
     assert words in daemon.expect(422, "PUT", "/v1/grids/wrong", make(tmp_path / "grid.nc"))["detail"]
 
@@ -106,13 +118,24 @@ def test_a_grid_cannot_make_us_read_another_file(daemon, tmp_path, way):
 
 
 def test_declared_gaps_become_land(daemon, tmp_path):
-    grid = daemon.expect(201, "PUT", "/v1/grids/gaps", netcdf(tmp_path / "grid.nc", values=np.where(FLOOR == -3000, -32000, FLOOR)))
+    grid = daemon.expect(
+        201, "PUT", "/v1/grids/gaps", netcdf(tmp_path / "grid.nc", values=np.where(FLOOR == -3000, -32000, FLOOR))
+    )
     assert codes(grid) == {"no_data"}
     pois = daemon.pois(daemon.run({**SMALL, "grid": "gaps", "snap_km": 1}))
     assert [poi["status"] for poi in pois.values()] == ["dry", "ok", "ok", "ok"]
 
 
-@pytest.mark.parametrize("name", ["etopo1_korea.nc", "gebco2014_subset.nc", "gmt_hawaii_classic.nc", "gmt_mediterranean.grd", "gmt_earth_relief_holes.grd"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "etopo1_korea.nc",
+        "gebco2014_subset.nc",
+        "gmt_hawaii_classic.nc",
+        "gmt_mediterranean.grd",
+        "gmt_earth_relief_holes.grd",
+    ],
+)
 def test_real_netcdf_grids_read_as_the_library_reads_them(daemon, name):
     content = sample(f"grids/{name}")
     grid = daemon.expect(201, "PUT", f"/v1/grids/{name}", content)
@@ -141,7 +164,10 @@ def test_a_job_keeps_the_grid_and_points_that_it_was_submitted_with(own_daemon):
 def test_a_surface_may_be_stored_or_sent(daemon):
     content = surfer6(np.outer(np.hanning(21), np.hanning(21)), (147.7, 149.7, 37.7, 39.7))
     daemon.expect(201, "PUT", "/v1/grids/hump", content)
-    stored, sent = daemon.run({**QUICK, "source": {"surface": "hump"}}), daemon.run(without(QUICK, "source"), source=content)
+    stored, sent = (
+        daemon.run({**QUICK, "source": {"surface": "hump"}}),
+        daemon.run(without(QUICK, "source"), source=content),
+    )
     assert daemon.pois(stored) == daemon.pois(sent)
     assert daemon.pois(sent)["buoy"]["initial_m"] == pytest.approx(1, abs=0.02)
     assert sent["model"]["mw"] is None
@@ -153,19 +179,33 @@ def read_scenario(daemon, **files):
     return reply.body["scenario"]
 
 
-@pytest.mark.parametrize("text", [
-    LINE,
-    "\ufeff; a comment\r\n\r\n" + LINE.replace(" ", "\t") + "  ; another\r\n\x1a",
-    "-slip 19 -size 400 150 -refpos C -rake 90 -dip 13 -strike 195 -rigidity 3.5e10 -location 142.9 38 20\r",
-    json.dumps(QUICK["source"]),
-])
+@pytest.mark.parametrize(
+    "text",
+    [
+        LINE,
+        "\ufeff; a comment\r\n\r\n" + LINE.replace(" ", "\t") + "  ; another\r\n\x1a",
+        "-slip 19 -size 400 150 -refpos C -rake 90 -dip 13 -strike 195 -rigidity 3.5e10 -location 142.9 38 20\r",
+        json.dumps(QUICK["source"]),
+    ],
+)
 def test_a_fault_file_means_the_same_as_json(daemon, text):
-    assert read_scenario(daemon, source=text.encode())["source"] == daemon.post(QUICK, "?dry_run=true").body["scenario"]["source"]
+    assert (
+        read_scenario(daemon, source=text.encode())["source"]
+        == daemon.post(QUICK, "?dry_run=true").body["scenario"]["source"]
+    )
 
 
-@pytest.mark.parametrize("name, faults, mw", [
-    ("maule2010_delouis.flt", 126, 8.8), ("illapel2015_hayes.flt", 450, 8.3), ("illapel2015_tabs.flt", None, 8.3),
-    ("iquique2014_wei.flt", None, 8.1), ("tohoku2011_sift.flt", 6, 8.8), ("tohoku2011_yamazaki2018.flt", None, 9.0)])
+@pytest.mark.parametrize(
+    "name, faults, mw",
+    [
+        ("maule2010_delouis.flt", 126, 8.8),
+        ("illapel2015_hayes.flt", 450, 8.3),
+        ("illapel2015_tabs.flt", None, 8.3),
+        ("iquique2014_wei.flt", None, 8.1),
+        ("tohoku2011_sift.flt", 6, 8.8),
+        ("tohoku2011_yamazaki2018.flt", None, 9.0),
+    ],
+)
 def test_real_fault_files(daemon, name, faults, mw):
     job = daemon.post({"duration_min": 10}, "?dry_run=true", source=sample(f"sources/{name}")).body
     assert job["model"]["mw"] == pytest.approx(mw, abs=0.15)
@@ -173,25 +213,33 @@ def test_real_fault_files(daemon, name, faults, mw):
 
 
 def test_point_files(daemon):
-    pois = read_scenario(daemon, pois="; id lon lat\nValparaíso 288.37 -33.03\n21418\t148.7\t38.7\t0\n".encode())["pois"]
-    assert [(poi["id"], poi["lon"], poi["coastal"]) for poi in pois] == [("Valparaíso", -71.63, True), ("21418", 148.7, False)]
+    pois = read_scenario(daemon, pois="; id lon lat\nValparaíso 288.37 -33.03\n21418\t148.7\t38.7\t0\n".encode())[
+        "pois"
+    ]
+    assert [(poi["id"], poi["lon"], poi["coastal"]) for poi in pois] == [
+        ("Valparaíso", -71.63, True),
+        ("21418", 148.7, False),
+    ]
     assert len(read_scenario(daemon, pois=sample("points/chile_crlf.poi"))["pois"]) == 8
 
 
-@pytest.mark.parametrize("part, content, words", [
-    ("source", f"; c\n{LINE}\n{LINE.replace('13', '130')}".encode(), "line 3: expected dip_deg"),
-    ("source", LINE.replace("142.9", "142,9").encode(), 'after -location, got "142,9"'),
-    ("source", LINE.replace("-rake", "-rak").encode(), 'got "-rak"'),
-    ("source", (LINE + " -refpos X").encode(), "C, MT"),
-    ("source", (LINE + " " + LINE).encode(), "twice"),
-    ("source", (2 * (LINE.replace("-strike 195", "") + "\n")).encode(), "strike_deg is required"),
-    ("source", LINE.encode("utf-16"), "UTF-16"),
-    ("source", b"; nothing\n", "got 0"),
-    ("pois", b"a 1 2\nSan Antonio -71.6 -33.6\n", "line 2: expected ID LON LAT"),
-    ("pois", b"a 1 2\n\nb 38 142\n", "line 3: expected lat"),
-    ("pois", b"a 1 2\na 3 4\n", "line 2: each point needs an id of its own"),
-    ("pois", "Chañaral -70.6 -26.4".encode("latin-1"), "not UTF-8"),
-])
+@pytest.mark.parametrize(
+    "part, content, words",
+    [
+        ("source", f"; c\n{LINE}\n{LINE.replace('13', '130')}".encode(), "line 3: expected dip_deg"),
+        ("source", LINE.replace("142.9", "142,9").encode(), 'after -location, got "142,9"'),
+        ("source", LINE.replace("-rake", "-rak").encode(), 'got "-rak"'),
+        ("source", (LINE + " -refpos X").encode(), "C, MT"),
+        ("source", (LINE + " " + LINE).encode(), "twice"),
+        ("source", (2 * (LINE.replace("-strike 195", "") + "\n")).encode(), "strike_deg is required"),
+        ("source", LINE.encode("utf-16"), "UTF-16"),
+        ("source", b"; nothing\n", "got 0"),
+        ("pois", b"a 1 2\nSan Antonio -71.6 -33.6\n", "line 2: expected ID LON LAT"),
+        ("pois", b"a 1 2\n\nb 38 142\n", "line 3: expected lat"),
+        ("pois", b"a 1 2\na 3 4\n", "line 2: each point needs an id of its own"),
+        ("pois", "Chañaral -70.6 -26.4".encode("latin-1"), "not UTF-8"),
+    ],
+)
 def test_a_wrong_file_is_refused_with_its_line(daemon, part, content, words):
     reply = daemon.post(without(QUICK, part), **{part: content})
     assert (reply.status, reply.body["pointer"]) == (422, f"/{part}")

@@ -20,7 +20,12 @@ def test_a_job_reports_all_that_it_did(daemon):
     assert all(job["timing"][key] >= 0 for key in ("queued_s", "setup_s", "solve_s", "output_s"))
     scenario = job["scenario"]
     assert (scenario["name"], scenario["origin_time"]) == ('ünï "<b>"', "2011-03-11T05:46:24Z")
-    assert (scenario["grid"], scenario["mode"], scenario["priority"], scenario["levels"]) == ("etopo5", "test", "normal", "ptwc")
+    assert (scenario["grid"], scenario["mode"], scenario["priority"], scenario["levels"]) == (
+        "etopo5",
+        "test",
+        "normal",
+        "ptwc",
+    )
     assert scenario["snap_km"] == pytest.approx(18.53, abs=0.01)
 
 
@@ -35,20 +40,27 @@ def test_the_filled_in_scenario_gives_the_same_run_again(daemon, resolution):
 
 
 def test_a_key_beside_the_preset_overrides_it_in_either_order(daemon):
-    physics = daemon.post({**QUICK, "physics": {"coriolis": True, "preset": "easywave"}}, "?dry_run=true").body["scenario"]["physics"]
+    physics = daemon.post({**QUICK, "physics": {"coriolis": True, "preset": "easywave"}}, "?dry_run=true").body[
+        "scenario"
+    ]["physics"]
     assert (physics["coriolis"], physics["earth_radius_km"], physics["source_cutoff"]) == (True, 6384, 0.01)
 
 
 def test_listing_pages_and_filters(own_daemon):
-    ids = [own_daemon.run({**QUICK, "duration_min": 1, "mode": mode, "event_id": event})["id"]
-           for mode, event in [("test", "a/b c"), ("exercise", "a/b c"), ("test", "'; --")]]
+    ids = [
+        own_daemon.run({**QUICK, "duration_min": 1, "mode": mode, "event_id": event})["id"]
+        for mode, event in [("test", "a/b c"), ("exercise", "a/b c"), ("test", "'; --")]
+    ]
 
     def listed(query):
         return [job["id"] for job in own_daemon.get("/v1/jobs?" + query)["jobs"]]
 
     page = own_daemon.get("/v1/jobs?limit=2")
     assert [job["id"] for job in page["jobs"]] == [ids[2], ids[1]]
-    assert own_daemon.get(f"/v1/jobs?limit=2&cursor={page['next']}") == {"jobs": [own_daemon.wait(ids[0])], "next": None}
+    assert own_daemon.get(f"/v1/jobs?limit=2&cursor={page['next']}") == {
+        "jobs": [own_daemon.wait(ids[0])],
+        "next": None,
+    }
     assert listed("mode=exercise") == [ids[1]]
     assert listed("event_id=a%2Fb+c&mode=test") == [ids[0]]
     assert listed("event_id=%27%3B%20--") == [ids[2]]
@@ -77,7 +89,9 @@ def test_a_queued_job_lists_its_points_as_unknown_and_can_be_cancelled(daemon):
     job_id = daemon.submit(without(QUICK, "pois"))
     points = daemon.get(f"/v1/jobs/{job_id}/pois")
     assert len(points["pois"]) >= 60 and not points["final"]
-    assert {(poi["status"], poi["level"], poi["max_m"], poi["complete"]) for poi in points["pois"]} == {(None, None, None, False)}
+    assert {(poi["status"], poi["level"], poi["max_m"], poi["complete"]) for poi in points["pois"]} == {
+        (None, None, None, False)
+    }
     cancel(daemon, job_id)
     cancel(daemon, blocker)
     assert states(daemon.events(job_id)) == ["queued", "cancelled"]

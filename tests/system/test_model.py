@@ -13,7 +13,9 @@ SPEED_M_S = np.sqrt(9.81 * 4000)
 
 def distance_km(lon, lat, lon0, lat0):
     lon, lat, lon0, lat0 = map(np.radians, (lon, lat, lon0, lat0))
-    return 6371 * np.arccos(np.clip(np.sin(lat) * np.sin(lat0) + np.cos(lat) * np.cos(lat0) * np.cos(lon - lon0), -1, 1))
+    return 6371 * np.arccos(
+        np.clip(np.sin(lat) * np.sin(lat0) + np.cos(lat) * np.cos(lat0) * np.cos(lon - lon0), -1, 1)
+    )
 
 
 def hump(lon, lat, radius_km):
@@ -52,8 +54,13 @@ def test_the_seam_of_a_ring_is_invisible(daemon, globe):
 
 def test_either_convention_of_longitude_gives_the_same_run(daemon):
     def run(turn):
-        return daemon.run({**with_fault(lon=185 - turn, lat=-18), "region": region((172, 195 - turn, -26, -10)),
-                           "pois": points(west=(176, -20), east=(190 - turn, -20))})
+        return daemon.run(
+            {
+                **with_fault(lon=185 - turn, lat=-18),
+                "region": region((172, 195 - turn, -26, -10)),
+                "pois": points(west=(176, -20), east=(190 - turn, -20)),
+            }
+        )
 
     past_180, negative = run(0), run(360)
     assert daemon.pois(past_180) == daemon.pois(negative)
@@ -63,7 +70,14 @@ def test_either_convention_of_longitude_gives_the_same_run(daemon):
 
 def test_travel_times_follow_great_circles_whatever_the_height(daemon, globe):
     places = dict(east=(60, 0), diagonal=(30, 30), oblique=(-50, -20), near=(5, 2))
-    scenario = {**globe, "region": region((-70, 70, -40, 40)), "resolution_arcmin": 6, "duration_min": 1, "pois": points(**places), "output": {"fields": False}}
+    scenario = {
+        **globe,
+        "region": region((-70, 70, -40, 40)),
+        "resolution_arcmin": 6,
+        "duration_min": 1,
+        "pois": points(**places),
+        "output": {"fields": False},
+    }
     for name, poi in daemon.pois(daemon.run(scenario, source=hump(0, 0, 200))).items():
         front_km = distance_km(*places[name], 0, 0) - 171  # where the hump is 5% high
         assert poi["travel_s"] == pytest.approx(front_km * 1e3 / SPEED_M_S, rel=0.01, abs=100), name
@@ -74,19 +88,30 @@ def test_coriolis_turns_a_hump_into_an_eddy_that_stays(daemon):
     daemon.expect(201, "PUT", "/v1/grids/shelf", surfer6(np.full((161, 241), -20), (-18, 18, 37, 57)))
 
     def left_m(coriolis):
-        job = daemon.run({"grid": "shelf", "duration_min": 3000, "pois": points(middle=(0, 45)), "physics": {"coriolis": coriolis}}, source=hump(0, 45, 300))
+        job = daemon.run(
+            {"grid": "shelf", "duration_min": 3000, "pois": points(middle=(0, 45)), "physics": {"coriolis": coriolis}},
+            source=hump(0, 45, 300),
+        )
         return np.mean(daemon.get(job["links"]["pois"] + "/middle/series")["height_m"][-4060:])  # two inertial periods
 
     # Potential vorticity is conserved, which leaves the hump's convolution with K0(r / a) / (2 pi a^2).
     a_km = np.sqrt(9.81 * 20) / (2 * 7.2921e-5 * np.sin(np.pi / 4)) / 1e3
     r, t = np.arange(0.25, 300, 0.5), np.arange(0.005, 12, 0.01)
     k0 = np.exp(-np.outer(r / a_km, np.cosh(t))).sum(axis=1) * 0.01
-    assert left_m(True) == pytest.approx(np.sum((0.5 + 0.5 * np.cos(np.pi * r / 300)) * k0 * r) * 0.5 / a_km**2, rel=0.03)
+    assert left_m(True) == pytest.approx(
+        np.sum((0.5 + 0.5 * np.cos(np.pi * r / 300)) * k0 * r) * 0.5 / a_km**2, rel=0.03
+    )
     assert abs(left_m(False)) < 0.04
 
 
 def test_the_default_duration_completes_every_point_on_a_region_to_match(daemon):
-    job = daemon.run({"source": {"earthquake": QUAKE}, "resolution_arcmin": 15, "pois": [BUOY, *points(dry=(126.6, 45.8), south=(150, 30))]})
+    job = daemon.run(
+        {
+            "source": {"earthquake": QUAKE},
+            "resolution_arcmin": 15,
+            "pois": [BUOY, *points(dry=(126.6, 45.8), south=(150, 30))],
+        }
+    )
     pois, minutes = daemon.pois(job), job["scenario"]["duration_min"]
     assert pois["buoy"]["complete"] and pois["south"]["complete"]
     assert minutes == np.ceil(pois["south"]["travel_s"] / 60) + 180
@@ -113,7 +138,11 @@ def test_points_never_sit_in_a_lake_or_a_pocket(daemon, coasts):
     assert [pois[name]["node"]["lon"] for name in ("pocket", "shore")] == [5.99, 5.99]
     assert pois["shore"]["node"]["distance_km"] == pytest.approx(5.554, abs=0.01)
     assert pois["lake"]["status"] == "dry"
-    assert (pois["other_sea"]["status"], pois["other_sea"]["travel_s"], pois["other_sea"]["level"]) == ("ok", None, None)
+    assert (pois["other_sea"]["status"], pois["other_sea"]["travel_s"], pois["other_sea"]["level"]) == (
+        "ok",
+        None,
+        None,
+    )
     assert {"pois_dry", "pois_unreachable"} <= codes(job)
 
 
@@ -127,19 +156,27 @@ def test_no_travel_time_leaks_through_a_thin_wall(daemon, coasts):
     assert behind["travel_s"] == pytest.approx((2 * 8.5 * 111.2 - 25) * 1e3 / SPEED_M_S, rel=0.02)
 
 
-@pytest.mark.parametrize("scheme, lowest, highest", [("ptwc", "none", "severe"), ("neamtws", "information", "watch"), ("jma", "none", "major_warning")])
+@pytest.mark.parametrize(
+    "scheme, lowest, highest",
+    [("ptwc", "none", "severe"), ("neamtws", "information", "watch"), ("jma", "none", "major_warning")],
+)
 def test_the_lowest_level_needs_a_complete_point(daemon, scheme, lowest, highest):
     def level(slip_m, minutes):
-        return daemon.pois(daemon.run({**with_fault(slip_m=slip_m), "levels": scheme, "duration_min": minutes}))["buoy"]["level"]
+        return daemon.pois(daemon.run({**with_fault(slip_m=slip_m), "levels": scheme, "duration_min": minutes}))[
+            "buoy"
+        ]["level"]
 
     assert [level(0.05, 40), level(0.05, 220), level(19, 40)] == [None, lowest, highest]
 
 
-@pytest.mark.parametrize("change, words", [
-    ({"slip_m": 0}, "no fault slips"),
-    ({"lon": 160}, "outside the region"),
-    ({"lon": 128, "lat": 47, "length_km": 10, "width_km": 5, "depth_km": 3}, "on land"),
-])
+@pytest.mark.parametrize(
+    "change, words",
+    [
+        ({"slip_m": 0}, "no fault slips"),
+        ({"lon": 160}, "outside the region"),
+        ({"lon": 128, "lat": 47, "length_km": 10, "width_km": 5, "depth_km": 3}, "on land"),
+    ],
+)
 def test_a_source_that_moves_no_water_fails(daemon, change, words):
     job = daemon.wait(daemon.submit({**with_fault(**change), "region": region((120, 152, 32, 50))}))
     assert (job["state"], job["attempts"], job["error"]["pointer"]) == ("failed", 1, "/source")
@@ -152,16 +189,26 @@ def test_a_clipped_source_warns(daemon):
 
 
 def test_an_epicentre_on_land_is_ordinary(daemon):
-    job = daemon.run({"source": {"earthquake": {"lon": -72.5, "lat": -35.9, "depth_km": 35, "mw": 8.8}}, "duration_min": 40})
+    job = daemon.run(
+        {"source": {"earthquake": {"lon": -72.5, "lat": -35.9, "depth_km": 35, "mw": 8.8}}, "duration_min": 40}
+    )
     assert daemon.pois(job)["talcahuano"]["level"] in ("moderate", "severe")
     assert job["model"]["mechanism"] == "assumed"
 
 
 def test_a_fault_with_no_strike_is_easywaves_round_hump(daemon, globe):
-    scenario = {**globe, "region": region((-2, 2, -2, 2)), "resolution_arcmin": 1, "duration_min": 1, "physics": {"preset": "easywave"},
-                "pois": points(middle=(0, 0), east=(1 / 6, 0), north=(0, 1 / 6), beyond=(0.4, 0))}
+    scenario = {
+        **globe,
+        "region": region((-2, 2, -2, 2)),
+        "resolution_arcmin": 1,
+        "duration_min": 1,
+        "physics": {"preset": "easywave"},
+        "pois": points(middle=(0, 0), east=(1 / 6, 0), north=(0, 1 / 6), beyond=(0.4, 0)),
+    }
     job = daemon.run(scenario, source=b"-location 0 0 20 -dip 15 -rake 90 -size 100 50 -slip 5")
-    assert [poi["initial_m"] for poi in daemon.pois(job).values()] == pytest.approx([1.8438, 1.3734, 1.3734, 0], rel=0.002)
+    assert [poi["initial_m"] for poi in daemon.pois(job).values()] == pytest.approx(
+        [1.8438, 1.3734, 1.3734, 0], rel=0.002
+    )
 
 
 def test_the_assumed_strike_follows_the_trenches(daemon):
@@ -171,16 +218,26 @@ def test_the_assumed_strike_follows_the_trenches(daemon):
     for row in shallow:
         quake = {"lon": float(row[2]), "lat": float(row[3]), "depth_km": 20, "mw": 8}
         job = daemon.post({"source": {"earthquake": quake}, "duration_min": 1}, "?dry_run=true").body
-        errors.append(abs((int(re.search(r"strike (\d+)", job["warnings"][0]["detail"])[1]) - float(row[5]) + 180) % 360 - 180))
+        errors.append(
+            abs((int(re.search(r"strike (\d+)", job["warnings"][0]["detail"])[1]) - float(row[5]) + 180) % 360 - 180)
+        )
     assert len(errors) > 100 and np.median(errors) < 9 and np.mean(np.array(errors) <= 25) > 0.8
 
 
 FAR = points(east=(160, 35), north=(155.7, 44.5), south=(145, 27), near=(148.7, 38.7))
-WIDE = {"source": {"faults": [FAULT]}, "region": region((130, 165, 22, 52)), "resolution_arcmin": 8, "duration_min": 150, "pois": FAR}
+WIDE = {
+    "source": {"faults": [FAULT]},
+    "region": region((130, 165, 22, 52)),
+    "resolution_arcmin": 8,
+    "duration_min": 150,
+    "pois": FAR,
+}
 
 
 def test_the_default_cutoff_changes_heights_by_under_one_percent(daemon):
-    assert maxima(daemon, daemon.run(WIDE)) == pytest.approx(maxima(daemon, daemon.run({**WIDE, "physics": {"source_cutoff": 0}})), rel=0.01)
+    assert maxima(daemon, daemon.run(WIDE)) == pytest.approx(
+        maxima(daemon, daemon.run({**WIDE, "physics": {"source_cutoff": 0}})), rel=0.01
+    )
 
 
 def test_single_precision_is_close_to_double(daemon):
@@ -190,8 +247,25 @@ def test_single_precision_is_close_to_double(daemon):
 
 
 def test_resampling_refines_the_same_sea(daemon):
-    coarse, fine = (daemon.run({**without(WIDE, "resolution_arcmin"), "resolution_arcmin": arcmin}) for arcmin in (None, 2.5))
+    coarse, fine = (
+        daemon.run({**without(WIDE, "resolution_arcmin"), "resolution_arcmin": arcmin}) for arcmin in (None, 2.5)
+    )
     assert (fine["model"]["nx"], fine["model"]["ny"]) == (841, 721)
     for before, after in zip(daemon.pois(coarse).values(), daemon.pois(fine).values(), strict=True):
         assert after["max_at_s"] == pytest.approx(before["max_at_s"], abs=60)
         assert after["max_m"] == pytest.approx(before["max_m"], rel=0.2)  # the sharp crest is resolved better
+
+
+def test_a_zone_with_an_unassessed_point_never_has_the_lowest_level(daemon):
+    near, far, inland = {"lon": 143, "lat": 38}, {"lon": 151, "lat": 33}, {"lon": 139, "lat": 36.5}
+    members = [("calm", far), ("gap", far), ("gap", inland), ("hit", inland), ("hit", near), ("hit", far)]
+    pois = [{"id": str(k), "zone": zone, **place} for k, (zone, place) in enumerate(members)]
+    pois += [{**inland, "id": "buoy", "zone": "calm", "coastal": False}, {**near, "id": "no zone"}]
+    job = daemon.run({**with_fault(slip_m=0.3), "duration_min": 260, "pois": pois})
+    zones = daemon.get(job["links"]["self"] + "/zones")["zones"]
+    assert [(zone["zone"], zone["level"], zone["unassessed"]) for zone in zones] == [
+        ("calm", "none", []),
+        ("gap", None, ["2"]),
+        ("hit", daemon.pois(job)["4"]["level"], ["3"]),
+    ]
+    assert zones[2]["level"] != "none" and zones[2]["coastal_m"] == daemon.pois(job)["4"]["coastal_m"]

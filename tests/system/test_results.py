@@ -12,12 +12,24 @@ from client import ROOT, region
 from scenarios import BUOY, FAULT, QUICK
 
 ODD_ID = "a/b?c é%"
-POINTS = [BUOY, {"id": "inland", "lon": 139, "lat": 36.5}, {"name": ODD_ID, "lon": 143, "lat": 38}, {"id": 7, "lon": 151, "lat": 33, "coastal": False}]
+POINTS = [
+    BUOY,
+    {"id": "inland", "lon": 139, "lat": 36.5},
+    {"name": ODD_ID, "lon": 143, "lat": 38},
+    {"id": 7, "lon": 151, "lat": 33, "coastal": False},
+]
 
 
 @pytest.fixture(scope="module")
 def job(daemon):
-    return daemon.run({**QUICK, "pois": POINTS, "origin_time": "2011-03-11T05:46:24Z", "physics": {"time_step_s": 7, "arrival_threshold_m": 0.2}})
+    return daemon.run(
+        {
+            **QUICK,
+            "pois": POINTS,
+            "origin_time": "2011-03-11T05:46:24Z",
+            "physics": {"time_step_s": 7, "arrival_threshold_m": 0.2},
+        }
+    )
 
 
 def download(daemon, job, folder):
@@ -51,12 +63,20 @@ def test_series_as_the_coast_and_a_tide_gauge_see_them(daemon, job):
     poi, plain = daemon.pois(job)[ODD_ID], series(daemon, job, ODD_ID)[1]
     assert poi["in_source_area"] and poi["arrival_s"] == 0 and plain[0] == poi["initial_m"] > 1
     assert series(daemon, job, ODD_ID, "?datum=ground")[1] == pytest.approx(plain - plain[0], abs=1e-5)
-    assert series(daemon, job, ODD_ID, "?height=coastal")[1] == pytest.approx(plain * poi["node"]["depth_m"] ** 0.25, rel=1e-5)
+    assert series(daemon, job, ODD_ID, "?height=coastal")[1] == pytest.approx(
+        plain * poi["node"]["depth_m"] ** 0.25, rel=1e-5
+    )
 
 
 def test_what_is_unknown_is_null(daemon, job):
     pois = daemon.pois(job)
-    assert {key for key, value in pois["inland"].items() if value is not None} == {"id", "lon", "lat", "status", "complete"}
+    assert {key for key, value in pois["inland"].items() if value is not None} == {
+        "id",
+        "lon",
+        "lat",
+        "status",
+        "complete",
+    }
     assert np.isnan(series(daemon, job, "inland")[1]).all()
     assert (pois["7"]["status"], pois["7"]["coastal_m"], pois["7"]["level"]) == ("ok", None, None)
     daemon.expect(404, "GET", job["links"]["pois"] + "/none/series")
@@ -67,9 +87,15 @@ def test_xarray_reads_what_the_points_say(daemon, job, tmp_path):
     with xarray.open_dataset(download(daemon, job, tmp_path)) as result:
         at_buoy = result.sel(lon=buoy["node"]["lon"], lat=buoy["node"]["lat"], method="nearest")
         got = [float(at_buoy[name]) for name in ("max_height", "arrival_time", "depth", "initial_height")]
-        assert got == pytest.approx([buoy["max_m"], buoy["arrival_s"], buoy["node"]["depth_m"], buoy["initial_m"]], rel=1e-6)
+        assert got == pytest.approx(
+            [buoy["max_m"], buoy["arrival_s"], buoy["node"]["depth_m"], buoy["initial_m"]], rel=1e-6
+        )
         land = result.depth.isnull()
-        assert land.sel(lon=139, lat=36.5) and (land == result.max_height.isnull()).all() and (land == result.initial_height.isnull()).all()
+        assert (
+            land.sel(lon=139, lat=36.5)
+            and (land == result.max_height.isnull()).all()
+            and (land == result.initial_height.isnull()).all()
+        )
         assert result.arrival_time.isnull().sel(lon=152, lat=32) and result.arrival_time.where(land).isnull().all()
         assert list(result.poi_id.values) == ["buoy", "inland", ODD_ID, "7"]
         assert result.poi_height.values[0] == pytest.approx(series(daemon, job, "buoy")[1], rel=1e-6)
@@ -88,13 +114,20 @@ def test_gdal_reads_it_the_right_way_up(daemon, job, tmp_path):
 
     for poi in daemon.pois(job).values():
         place = poi["node"] or poi
-        assert value(place["lon"], place["lat"]) == pytest.approx(poi["max_m"] if poi["node"] else info["bands"][0]["noDataValue"], rel=1e-6)
+        assert value(place["lon"], place["lat"]) == pytest.approx(
+            poi["max_m"] if poi["node"] else info["bands"][0]["noDataValue"], rel=1e-6
+        )
 
 
 def test_a_grid_of_many_chunks_across_the_date_line_holds_every_depth(daemon, tmp_path):
     faults = [{**FAULT, "slip_m": 0.02}] * 500  # which make the scenario too long for an ordinary attribute
-    job = daemon.run({"source": {"faults": faults}, "region": region((110, -170, 20, 60)), "duration_min": 1, "pois": []})
-    with xarray.open_dataset(download(daemon, job, tmp_path)) as result, xarray.open_dataset(ROOT / "etc/etopo5.nc") as grid:
+    job = daemon.run(
+        {"source": {"faults": faults}, "region": region((110, -170, 20, 60)), "duration_min": 1, "pois": []}
+    )
+    with (
+        xarray.open_dataset(download(daemon, job, tmp_path)) as result,
+        xarray.open_dataset(ROOT / "etc/etopo5.nc") as grid,
+    ):
         assert (result.lon[0], result.lon[-1]) == (110, 190) and "poi_id" not in result
         elevation = grid.elevation.sel(lon=result.lon, lat=result.lat, method="nearest").values
         np.testing.assert_array_equal(result.depth, np.where(elevation < 0, np.maximum(-elevation, 10), np.nan))

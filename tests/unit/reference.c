@@ -15,7 +15,9 @@ struct sea {
 };
 
 /* In single precision every result is rounded and flushed. In double only those that are stored are flushed. */
-static double rounded(const struct sea *s, double x) { return !s->single ? x : fabsf((float)x) < FLT_MIN ? 0 : (float)x; }
+static double rounded(const struct sea *s, double x) {
+    return !s->single ? x : fabsf((float)x) < FLT_MIN ? 0 : (float)x;
+}
 static double stored(double x) { return fabs(x) < FLT_MIN ? 0 : x; }
 static double add(const struct sea *s, double a, double b) { return rounded(s, a + b); }
 static double times(const struct sea *s, double a, double b) { return rounded(s, a * b); }
@@ -34,9 +36,15 @@ static double depth_m(const struct sea *s, int i, int j) {
     return i >= s->nx || j >= s->ny ? 0 : s->problem->sea->depth_m[j * s->nx + i];
 }
 
-static double latitude(const struct sea *s, double j) { return tsu_lat_at(&s->problem->sea->mesh.lattice, j) * (M_PI / 180); }
-static double dt_over(const struct sea *s, double deg) { return s->problem->time_step_s / (s->problem->radius_m * deg * (M_PI / 180)); }
-static double turn(const struct sea *s, int j) { return rounded(s, 7.2921e-5 * sin(latitude(s, j)) * s->problem->time_step_s / 2); }
+static double latitude(const struct sea *s, double j) {
+    return tsu_lat_at(&s->problem->sea->mesh.lattice, j) * (M_PI / 180);
+}
+static double dt_over(const struct sea *s, double deg) {
+    return s->problem->time_step_s / (s->problem->radius_m * deg * (M_PI / 180));
+}
+static double turn(const struct sea *s, int j) {
+    return rounded(s, 7.2921e-5 * sin(latitude(s, j)) * s->problem->time_step_s / 2);
+}
 
 static double face(const struct sea *s, double per_m, double depth1_m, double depth2_m) {
     if (depth1_m == 0 || depth2_m == 0) return 0;
@@ -48,7 +56,9 @@ static double transport(const struct sea *s, const double *flux, const double *f
     return s->coriolis ? times(s, at(s, faces, i, j), at(s, flux, i, j)) : at(s, flux, i, j);
 }
 
-#define EACH_NODE(s) for (int j = 0, n = 0; j < (s)->ny; j++) for (int i = 0; i < (s)->nx; i++, n++)
+#define EACH_NODE(s)                                                                                                   \
+    for (int j = 0, n = 0; j < (s)->ny; j++)                                                                           \
+        for (int i = 0; i < (s)->nx; i++, n++)
 
 static void set_up(struct sea *s) {
     const struct tsu_lattice *lattice = &s->problem->sea->mesh.lattice;
@@ -88,7 +98,8 @@ static void step_heights(struct sea *s) {
     const struct tsu_lattice *lattice = &s->problem->sea->mesh.lattice;
     EACH_NODE(s) {
         double loss = 0;
-        if (!s->wraps && (i == 0 || i == s->nx - 1)) loss += sqrt(9.81) * dt_over(s, lattice->dlon_deg) / cos(latitude(s, j)) / 2;
+        if (!s->wraps && (i == 0 || i == s->nx - 1))
+            loss += sqrt(9.81) * dt_over(s, lattice->dlon_deg) / cos(latitude(s, j)) / 2;
         if (j == 0 || j == s->ny - 1) loss += sqrt(9.81) * dt_over(s, lattice->dlat_deg) / 2;
         loss *= sqrt(depth_m(s, i, j));
         double outflow = add(s, add(s, transport(s, s->u, s->east, i, j), -transport(s, s->u, s->east, i - 1, j)),
@@ -102,14 +113,24 @@ void reference_run(const struct tsu_problem *problem, int steps, struct tsu_fiel
     const struct tsu_mesh *mesh = &problem->sea->mesh;
     size_t nodes = tsu_nodes(&mesh->lattice);
     double *all = must_allocate(5 * nodes, sizeof *all);
-    struct sea s = {problem, mesh->lattice.nx, mesh->lattice.ny, problem->precision == TSU_SINGLE, mesh->wraps, problem->coriolis,
-                    all, all + nodes, all + 2 * nodes, all + 3 * nodes, all + 4 * nodes};
+    struct sea s = {problem,
+                    mesh->lattice.nx,
+                    mesh->lattice.ny,
+                    problem->precision == TSU_SINGLE,
+                    mesh->wraps,
+                    problem->coriolis,
+                    all,
+                    all + nodes,
+                    all + 2 * nodes,
+                    all + 3 * nodes,
+                    all + 4 * nodes};
     set_up(&s);
     for (int step = 0; step <= steps; step++) {
         if (step) {
             step_fluxes(&s);
             step_heights(&s);
-            for (int g = 0; g < problem->n_gauges; g++) *gauge_m++ = (float)at(&s, s.h, problem->gauges[g].i, problem->gauges[g].j);
+            for (int g = 0; g < problem->n_gauges; g++)
+                *gauge_m++ = (float)at(&s, s.h, problem->gauges[g].i, problem->gauges[g].j);
         }
         for (size_t n = 0; n < nodes; n++) {
             fields.height_m[n] = (float)s.h[n];

@@ -57,7 +57,8 @@ char *read_sample(const char *name, size_t *size) {
 
 struct tsu_grid make_grid(struct tsu_lattice lattice, double (*elevation)(double lon, double lat)) {
     size_t spans = (size_t)tsu_grid_spans(lattice.nx);
-    float *values = must_allocate(tsu_nodes(&lattice), sizeof *values), *lowest = must_allocate(spans * lattice.ny, sizeof *lowest);
+    float *values = must_allocate(tsu_nodes(&lattice), sizeof *values),
+          *lowest = must_allocate(spans * lattice.ny, sizeof *lowest);
     struct tsu_grid grid = {lattice, values, lowest, INFINITY, -INFINITY};
     for (int j = 0; j < lattice.ny; j++) {
         float *row = values + (size_t)j * lattice.nx;

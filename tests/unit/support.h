@@ -16,7 +16,8 @@ _Noreturn void check_failed(const char *file, int line, const char *fmt, ...) TS
 #define check(condition) check_that(condition, "%s", #condition)
 #define check_ok(call) check_that(call, "%s: %s", #call, err.message)
 #define check_near(got, wanted, tolerance)                                                                             \
-    check_that(fabs((double)(got) - (wanted)) <= (tolerance), "%s is %.9g, not %.9g", #got, (double)(got), (double)(wanted))
+    check_that(fabs((double)(got) - (wanted)) <= (tolerance), "%s is %.9g, not %.9g", #got, (double)(got),             \
+               (double)(wanted))
 
 /* The call must fail, with this pointer and with these words in its message. */
 #define check_refused(call, at, words)                                                                                 \
@@ -44,4 +45,5 @@ void *open_solver(enum tsu_backend_kind kind);
 
 /* Two rows for a list of tests. The test's state points to its backend's kind. */
 extern enum tsu_backend_kind cpu_kind, cuda_kind;
-#define ON_BOTH(test) {"cpu " #test, test, NULL, NULL, &cpu_kind}, { "cuda " #test, test, NULL, NULL, &cuda_kind }
+#define ON_BOTH(test)                                                                                                  \
+    {"cpu " #test, test, NULL, NULL, &cpu_kind}, { "cuda " #test, test, NULL, NULL, &cuda_kind }

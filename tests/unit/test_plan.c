@@ -4,7 +4,9 @@
 
 #include <string.h>
 
-static double rough(double lon, double lat) { return random_between(0, 1) < 0.002 ? random_between(-9000, 0) : 900 * sin(lon + lat) - 200; }
+static double rough(double lon, double lat) {
+    return random_between(0, 1) < 0.002 ? random_between(-9000, 0) : 900 * sin(lon + lat) - 200;
+}
 
 static double stable_step_s(const struct tsu_sea *sea) {
     const struct tsu_lattice *l = &sea->mesh.lattice;
@@ -12,7 +14,8 @@ static double stable_step_s(const struct tsu_sea *sea) {
     for (int j = 0; j < l->ny; j++)
         for (int i = 0; i < l->nx; i++)
             least = fmin(least, 1 / sqrt(9.81 * tsu_sea_depth_m(sea, i, j)) /
-                                    hypot(1 / (per_deg_m * l->dlon_deg * cos(tsu_lat_at(l, j) * M_PI / 180)), 1 / (per_deg_m * l->dlat_deg)));
+                                    hypot(1 / (per_deg_m * l->dlon_deg * cos(tsu_lat_at(l, j) * M_PI / 180)),
+                                          1 / (per_deg_m * l->dlat_deg)));
     return least;
 }
 
@@ -20,10 +23,12 @@ static void the_default_step_is_nine_tenths_of_the_stable_one(void **state) {
     (void)state;
     seed_random(1);
     for (int k = 0; k < 120; k++) { /* a ring, a ring with its first column repeated, and a part of one */
-        struct tsu_grid grid = make_grid((struct tsu_lattice){k % 3 == 2 ? 700 : 720 + k % 3, 21, k % 2 ? 0 : -180, 40, 0.5, 1}, rough);
+        struct tsu_grid grid =
+            make_grid((struct tsu_lattice){k % 3 == 2 ? 700 : 720 + k % 3, 21, k % 2 ? 0 : -180, 40, 0.5, 1}, rough);
         struct tsu_scenario scenario = tsu_scenario_blank();
         double west = random_between(-180, 180);
-        scenario.region = (struct tsu_box){west, west + (k % 7 ? random_between(30, 350) : 360), random_between(40, 50), random_between(55, 60)};
+        scenario.region = (struct tsu_box){west, west + (k % 7 ? random_between(30, 350) : 360), random_between(40, 50),
+                                           random_between(55, 60)};
         scenario.resolution_arcmin = k % 4 ? NAN : random_between(10, 50);
         struct tsu_plan plan;
         struct tsu_warnings warnings = {0};
@@ -52,8 +57,10 @@ static void a_region_includes_its_edges_and_stops_at_the_grid(void **state) {
     check(clipped && mesh.lattice.nx == 331 && mesh.lattice.ny == 301);
     struct tsu_sea sea;
     check_ok(tsu_sea_make(&grid, &mesh, 10, &sea, &err));
-    for (int k = 0; k <= 300; k++) check_near(tsu_sea_depth_m(&sea, 30 + k, k), -plane(171 + k / 30.0, k / 30.0 - 5), 2e-3);
-    check_refused(tsu_mesh_cut(&grid, (struct tsu_box){0, 10, 0, 2}, NAN, &mesh, &clipped, &err), "/region", "170 to 190");
+    for (int k = 0; k <= 300; k++)
+        check_near(tsu_sea_depth_m(&sea, 30 + k, k), -plane(171 + k / 30.0, k / 30.0 - 5), 2e-3);
+    check_refused(tsu_mesh_cut(&grid, (struct tsu_box){0, 10, 0, 2}, NAN, &mesh, &clipped, &err), "/region",
+                  "170 to 190");
     tsu_sea_free(&sea);
     free_grid(&grid);
 }
@@ -64,10 +71,10 @@ static void levels_change_at_their_heights(void **state) {
         enum tsu_levels scheme;
         double at_m;
         const char *below, *above;
-    } steps[] = {{TSU_PTWC, 0.3, "none", "low"},       {TSU_PTWC, 1, "low", "moderate"},
-                 {TSU_PTWC, 3, "moderate", "severe"},  {TSU_NEAMTWS, 0.2, "information", "advisory"},
+    } steps[] = {{TSU_PTWC, 0.3, "none", "low"},          {TSU_PTWC, 1, "low", "moderate"},
+                 {TSU_PTWC, 3, "moderate", "severe"},     {TSU_NEAMTWS, 0.2, "information", "advisory"},
                  {TSU_NEAMTWS, 0.5, "advisory", "watch"}, {TSU_JMA, 0.2, "none", "advisory"},
-                 {TSU_JMA, 1, "advisory", "warning"},  {TSU_JMA, 3, "warning", "major_warning"}};
+                 {TSU_JMA, 1, "advisory", "warning"},     {TSU_JMA, 3, "warning", "major_warning"}};
     for (size_t k = 0; k < TSU_COUNT(steps); k++) {
         assert_string_equal(tsu_level(steps[k].scheme, steps[k].at_m - 1e-6, true), steps[k].below);
         assert_string_equal(tsu_level(steps[k].scheme, steps[k].at_m + 1e-6, false), steps[k].above);
@@ -78,9 +85,16 @@ static void levels_change_at_their_heights(void **state) {
 
 static void times_are_rfc_3339(void **state) {
     (void)state;
-    static const char *const same[] = {"2011-03-11T05:46:24.12Z", "2011-03-11t14:46:24.120+09:00", "2011-03-10 20:16:24.12-09:30"};
-    static const char *const wrong[] = {"", "2011-03-11", "2011-03-11T05:46:24", "2011-02-29T00:00:00Z", "2011-03-11T24:00:00Z",
-                                        "2011-03-11T05:46:24.Z", "2011-03-11T05:46:24+9", "2011-03-11T05:46:24Z "};
+    static const char *const same[] = {"2011-03-11T05:46:24.12Z", "2011-03-11t14:46:24.120+09:00",
+                                       "2011-03-10 20:16:24.12-09:30"};
+    static const char *const wrong[] = {"",
+                                        "2011-03-11",
+                                        "2011-03-11T05:46:24",
+                                        "2011-02-29T00:00:00Z",
+                                        "2011-03-11T24:00:00Z",
+                                        "2011-03-11T05:46:24.Z",
+                                        "2011-03-11T05:46:24+9",
+                                        "2011-03-11T05:46:24Z "};
     double unix_s;
     for (size_t k = 0; k < TSU_COUNT(same); k++) {
         check(tsu_parse_time(same[k], &unix_s));

@@ -23,7 +23,8 @@ static void a_job_takes_the_slots_that_its_memory_needs_on_different_cards(void 
     check(pool.slots[choice.slots[0]].device != pool.slots[choice.slots[1]].device);
     check(2 * (pool.slots[0].budget_bytes + pool.slots[0].keep_bytes) < 80e9);
     needs.partitions = 1;
-    check_refused(tsu_pools_fit(&pool, 1, &needs, &choice.pool, &choice.partitions, &err), "/resources/partitions", "50 GB");
+    check_refused(tsu_pools_fit(&pool, 1, &needs, &choice.pool, &choice.partitions, &err), "/resources/partitions",
+                  "50 GB");
     needs = (struct tsu_needs){.memory_bytes = 150e9};
     check(tsu_pools_choose(&pool, 1, &needs, 1, &choice) && choice.impossible);
     free(pool.slots);
@@ -37,7 +38,8 @@ static void jobs_start_in_order_and_never_share_a_slot(void **state) {
         int n_cards = random_int(1, 16);
         struct tsu_pool pool = pretend_pool(n_cards, random_int(1, 4));
         struct tsu_needs queue[JOBS];
-        for (int k = 0; k < JOBS; k++) queue[k] = (struct tsu_needs){.partitions = random_int(0, 3) ? 1 : random_int(1, pool.n_slots)};
+        for (int k = 0; k < JOBS; k++)
+            queue[k] = (struct tsu_needs){.partitions = random_int(0, 3) ? 1 : random_int(1, pool.n_slots)};
         for (int next = 0; next < JOBS;) {
             struct tsu_choice choice;
             int free_slots = 0;

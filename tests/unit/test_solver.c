@@ -25,7 +25,8 @@ static void make_coasts(struct tsu_sea *sea) {
     int nx = sea->mesh.lattice.nx, ny = sea->mesh.lattice.ny, wall = random_int(0, 2 * nx), gap = random_int(0, ny);
     double speckle = random_int(0, 1) ? 0.03 : 0, islands[4][3];
     for (int k = 0; k < 4; k++)
-        islands[k][0] = random_between(0, nx), islands[k][1] = random_between(0, ny), islands[k][2] = random_between(0, 0.3 * tsu_min(nx, ny));
+        islands[k][0] = random_between(0, nx), islands[k][1] = random_between(0, ny),
+        islands[k][2] = random_between(0, 0.3 * tsu_min(nx, ny));
     sea->depth_m = must_allocate(tsu_nodes(&sea->mesh.lattice), sizeof(float));
     for (int j = 0; j < ny; j++) {
         for (int i = 0; i < nx; i++) {
@@ -42,29 +43,41 @@ static void make_world(struct world *w, uint64_t seed) {
     static const int widths[] = {104, 120, 224, 208}, heights[] = {38, 40, 78, 80, 22, 24};
     int kind = (int)(seed % 6), nx = random_int(100, 520), ny = random_int(60, 260);
     if (kind == 0) nx = random_int(3, 20), ny = random_int(3, 100);
-    if (kind == 1) nx = widths[random_int(0, 3)] * 2 + random_int(-1, 2), ny = heights[random_int(0, 5)] * 3 + random_int(-1, 2);
+    if (kind == 1)
+        nx = widths[random_int(0, 3)] * 2 + random_int(-1, 2), ny = heights[random_int(0, 5)] * 3 + random_int(-1, 2);
     bool wraps = random_int(0, 2) == 0;
     double dlon = wraps ? 360.0 / nx : random_between(0.03, 0.3), dlat = random_between(0.1, 0.25);
-    *w = (struct world){.sea.mesh = {{nx, ny, -180, random_between(-60, 60 - ny * dlat), dlon, dlat}, wraps}, .steps = random_int(1, 170)};
+    *w = (struct world){.sea.mesh = {{nx, ny, -180, random_between(-60, 60 - ny * dlat), dlon, dlat}, wraps},
+                        .steps = random_int(1, 170)};
     make_coasts(&w->sea);
 
-    struct tsu_window at = {random_int(0, 3) ? random_int(0, nx - 1) : (nx - 1) * random_int(0, 1), random_int(0, ny - 1), 0, 0};
+    struct tsu_window at = {random_int(0, 3) ? random_int(0, nx - 1) : (nx - 1) * random_int(0, 1),
+                            random_int(0, ny - 1), 0, 0};
     at.nx = random_int(1, tsu_min(nx - at.i0, 30)), at.ny = random_int(1, tsu_min(ny - at.j0, 30));
     w->surface = (struct tsu_surface){at, must_allocate((size_t)at.nx * at.ny, sizeof(float)), 2};
     w->sea.depth_m[at.j0 * nx + at.i0] = 4000;
     for (int n = 0; n < at.nx * at.ny; n++)
-        if (tsu_sea_depth_m(&w->sea, at.i0 + n % at.nx, at.j0 + n / at.nx) > 0) w->surface.height_m[n] = (float)random_between(-1, 2);
+        if (tsu_sea_depth_m(&w->sea, at.i0 + n % at.nx, at.j0 + n / at.nx) > 0)
+            w->surface.height_m[n] = (float)random_between(-1, 2);
 
     int n_gauges = seed % 5 ? (int)TSU_COUNT(w->gauges) : 0;
     for (int g = 0; g < n_gauges; g++) /* half of them crowd round the source, so some share a node */
         w->gauges[g] = g % 2 ? (struct tsu_node){random_int(0, nx - 1), random_int(0, ny - 1)}
-                             : (struct tsu_node){tsu_min(at.i0 + random_int(0, 6), nx - 1), tsu_min(at.j0 + random_int(0, 6), ny - 1)};
+                             : (struct tsu_node){tsu_min(at.i0 + random_int(0, 6), nx - 1),
+                                                 tsu_min(at.j0 + random_int(0, 6), ny - 1)};
     double per_deg_m = 6371e3 * TSU_RAD_PER_DEG;
     double stable_s = 1 / (sqrt(9.81 * 6000) * hypot(2 / (dlon * per_deg_m), 1 / (dlat * per_deg_m)));
-    w->problem = (struct tsu_problem){.sea = &w->sea,  .surface = &w->surface, .radius_m = 6371e3,
-                                      .time_step_s = 0.95 * stable_s, .arrival_threshold_m = 0.002, .coriolis = random_int(0, 1),
-                                      .precision = random_int(0, 3) ? TSU_SINGLE : TSU_DOUBLE, .gauges = w->gauges,
-                                      .n_gauges = n_gauges, .n_partitions = 1, .devices = w->devices};
+    w->problem = (struct tsu_problem){.sea = &w->sea,
+                                      .surface = &w->surface,
+                                      .radius_m = 6371e3,
+                                      .time_step_s = 0.95 * stable_s,
+                                      .arrival_threshold_m = 0.002,
+                                      .coriolis = random_int(0, 1),
+                                      .precision = random_int(0, 3) ? TSU_SINGLE : TSU_DOUBLE,
+                                      .gauges = w->gauges,
+                                      .n_gauges = n_gauges,
+                                      .n_partitions = 1,
+                                      .devices = w->devices};
 }
 
 static void free_world(struct world *w) {
@@ -76,7 +89,9 @@ static struct results new_results(const struct world *w) {
     size_t nodes = tsu_nodes(&w->sea.mesh.lattice);
     float *gauge_m = must_allocate((size_t)w->steps * w->problem.n_gauges, sizeof(float));
     return (struct results){.fields = {must_allocate(nodes, 4), must_allocate(nodes, 4), must_allocate(nodes, 4)},
-                            .gauge_m = gauge_m, .next_row = gauge_m, .n_gauges = w->problem.n_gauges};
+                            .gauge_m = gauge_m,
+                            .next_row = gauge_m,
+                            .n_gauges = w->problem.n_gauges};
 }
 
 static void free_results(struct results *r) {
@@ -112,13 +127,16 @@ static void compare(const struct world *w, const struct results *got, const stru
     const struct tsu_problem *p = &w->problem;
     int nx = w->sea.mesh.lattice.nx;
     for (int n = 0; n < nx * w->sea.mesh.lattice.ny; n++)
-        check_that(got->fields.height_m[n] == wanted->fields.height_m[n] && got->fields.max_m[n] == wanted->fields.max_m[n] &&
-                       (w->sea.depth_m[n] == 0 || got->fields.arrival[n] == wanted->fields.arrival[n]),
-                   "seed %d, %d partitions, kernel %d, node %d %d: height %a not %a, max %a not %a, or arrival %d not %d",
-                   (int)seed, p->n_partitions, p->kernel_rank, n % nx, n / nx, got->fields.height_m[n], wanted->fields.height_m[n],
-                   got->fields.max_m[n], wanted->fields.max_m[n], got->fields.arrival[n], wanted->fields.arrival[n]);
+        check_that(
+            got->fields.height_m[n] == wanted->fields.height_m[n] && got->fields.max_m[n] == wanted->fields.max_m[n] &&
+                (w->sea.depth_m[n] == 0 || got->fields.arrival[n] == wanted->fields.arrival[n]),
+            "seed %d, %d partitions, kernel %d, node %d %d: height %a not %a, max %a not %a, or arrival %d not %d",
+            (int)seed, p->n_partitions, p->kernel_rank, n % nx, n / nx, got->fields.height_m[n],
+            wanted->fields.height_m[n], got->fields.max_m[n], wanted->fields.max_m[n], got->fields.arrival[n],
+            wanted->fields.arrival[n]);
     for (int k = 0; k < w->steps * p->n_gauges; k++)
-        check_that(got->gauge_m[k] == wanted->gauge_m[k], "seed %d: gauge %d differs at step %d", (int)seed, k % p->n_gauges, k / p->n_gauges + 1);
+        check_that(got->gauge_m[k] == wanted->gauge_m[k], "seed %d: gauge %d differs at step %d", (int)seed,
+                   k % p->n_gauges, k / p->n_gauges + 1);
 }
 
 static void matches_the_plain_stepper(void **kind) {
@@ -176,7 +194,9 @@ static void uses_the_memory_that_the_plan_says(void **kind) {
         int columns[TSU_COUNT(w.gauges)];
         struct tsu_started started;
         check_ok(backend->start(solver, &w.problem, columns, &started, &err));
-        check_near(tsu_solver_bytes(&w.sea.mesh.lattice, precision, w.problem.coriolis, w.problem.n_gauges) / started.memory_bytes, 1, 0.1);
+        check_near(tsu_solver_bytes(&w.sea.mesh.lattice, precision, w.problem.coriolis, w.problem.n_gauges) /
+                       started.memory_bytes,
+                   1, 0.1);
         if (backend->kind == TSU_CUDA && precision == TSU_SINGLE) check(started.memory_bytes <= 48.0 * (double)nodes);
         backend->release(solver);
     }

@@ -29,13 +29,20 @@ static void matches_okadas_table(void **state) {
         strsep(&line, ",");
         const char *kind = strsep(&line, ",");
         if (strcmp(kind, "tensile") == 0) continue;
-        struct { double x, y, d, dip, length, width, ux, uy, uz; } row;
+        struct {
+            double x, y, d, dip, length, width, ux, uy, uz;
+        } row;
         double *columns[] = {&row.x, &row.y, &row.d, &row.dip, &row.length, &row.width, &row.ux, &row.uy, &row.uz};
         for (size_t k = 0; k < TSU_COUNT(columns); k++) *columns[k] = strtod(strsep(&line, ","), NULL);
         bool mirrored = row.dip < 0, strike = strcmp(kind, "strike") == 0; /* dip -90 hangs down from d */
         double s = sin(fabs(row.dip) * TSU_RAD_PER_DEG), c = s == 1 ? 0 : cos(row.dip * TSU_RAD_PER_DEG);
-        struct tsu_okada f = {1e3 * row.length, 1e3 * row.width, 1e3 * (mirrored ? row.d : row.d - row.width * s), s, c,
-                              strike ? mirrored ? -1 : 1 : 0, !strike};
+        struct tsu_okada f = {1e3 * row.length,
+                              1e3 * row.width,
+                              1e3 * (mirrored ? row.d : row.d - row.width * s),
+                              s,
+                              c,
+                              strike ? mirrored ? -1 : 1 : 0,
+                              !strike};
         struct tsu_vector u = tsu_okada_displacement(&f, 1e3 * row.x, 1e3 * (row.y - row.width * c));
         check_near(u.x, row.ux, 5e-4 * fabs(row.ux) + 1e-12);
         check_near(u.y, row.uy, 5e-4 * fabs(row.uy) + 1e-12);
@@ -77,10 +84,13 @@ static void singular_lines_are_continuous_with_their_sides(void **state) {
 
 static void every_reference_point_gives_the_same_fault(void **state) {
     (void)state;
-    /* At the equator, striking north and dipping 60 degrees east, with its start at the origin and its top 5 km deep. */
+    /* At the equator, striking north and dipping 60 degrees east, with its start at the origin and its top 5 km deep.
+     */
     double deg = 1e3 / 6371e3 / TSU_RAD_PER_DEG, drop = 50 * sin(M_PI / 3);
-    const double places[][3] = {[TSU_TOP_START] = {0, 0, 5},               [TSU_TOP_CENTER] = {0, 50, 5},
-                                [TSU_CENTER] = {12.5, 50, 5 + drop / 2},   [TSU_BOTTOM_START] = {25, 0, 5 + drop},
+    const double places[][3] = {[TSU_TOP_START] = {0, 0, 5},
+                                [TSU_TOP_CENTER] = {0, 50, 5},
+                                [TSU_CENTER] = {12.5, 50, 5 + drop / 2},
+                                [TSU_BOTTOM_START] = {25, 0, 5 + drop},
                                 [TSU_BOTTOM_CENTER] = {25, 50, 5 + drop}};
     struct tsu_place at = tsu_place_at(10 * deg, 70 * deg);
     for (int k = 0; k < (int)TSU_COUNT(places); k++) {
@@ -136,17 +146,24 @@ static void an_earthquake_fits_in_the_crust_and_keeps_its_moment(void **state) {
     struct tsu_grid grid = make_grid((struct tsu_lattice){41, 41, -2, -2, 0.1, 0.1}, deepening_eastwards);
     seed_random(3);
     for (int k = 0; k < 200; k++) {
-        struct tsu_earthquake quake = {.at = {0, 1.9, random_between(0, 100)}, .centroid.lon = NAN, .mw = random_between(6, 9.3),
+        struct tsu_earthquake quake = {.at = {0, 1.9, random_between(0, 100)},
+                                       .centroid.lon = NAN,
+                                       .mw = random_between(6, 9.3),
                                        .angles = {NAN, k % 2 ? NAN : random_between(5, 90), NAN}};
         struct tsu_fault f;
         bool assumed;
         check_ok(tsu_earthquake_fault(&quake, &grid, &f, &assumed, &warnings, &err));
         double half_km = f.width_km / 2 * sin(f.dip_deg * TSU_RAD_PER_DEG);
-        check(assumed && f.depth_km - half_km > 1.999 && f.depth_km + half_km < fmax(60, quake.at.depth_km + 30) + 1e-6);
+        check(assumed && f.depth_km - half_km > 1.999 &&
+              f.depth_km + half_km < fmax(60, quake.at.depth_km + 30) + 1e-6);
         check_near(tsu_faults_mw(&f, 1), quake.mw, 1e-9);
         check_near(f.strike_deg, 180, 0.01); /* so that it dips west, under the shallow side */
     }
-    struct tsu_earthquake known = {.at = {0, 0, 30}, .centroid = {1, 1, 25}, .mw = 7, .n_nodal_planes = 2, .nodal_planes = {{25, 80, 90}, {203, 10, 88}}};
+    struct tsu_earthquake known = {.at = {0, 0, 30},
+                                   .centroid = {1, 1, 25},
+                                   .mw = 7,
+                                   .n_nodal_planes = 2,
+                                   .nodal_planes = {{25, 80, 90}, {203, 10, 88}}};
     for (known.plane = 0; known.plane <= 2; known.plane++) {
         struct tsu_fault f;
         bool assumed;
@@ -157,15 +174,20 @@ static void an_earthquake_fits_in_the_crust_and_keeps_its_moment(void **state) {
 }
 
 /* The initial surface against every fault summed at the node, over a region far wider than the source. */
-static void check_shortcut(enum tsu_backend_kind kind, void *solver, struct tsu_source source, double spacing_deg, int samples) {
+static void check_shortcut(enum tsu_backend_kind kind, void *solver, struct tsu_source source, double spacing_deg,
+                           int samples) {
     struct tsu_scenario scenario = {.source = source, .physics = tsu_physics_preset(TSU_CLASSIC)};
     enum { SIDE = 801 };
-    struct tsu_lattice lattice = {SIDE, SIDE, source.faults[0].lon - 400 * spacing_deg, source.faults[0].lat - 400 * spacing_deg, spacing_deg, spacing_deg};
+    struct tsu_lattice lattice = {
+        SIDE,        SIDE,       source.faults[0].lon - 400 * spacing_deg, source.faults[0].lat - 400 * spacing_deg,
+        spacing_deg, spacing_deg};
     struct tsu_sea sea = {{lattice, false}, must_allocate(tsu_nodes(&lattice), sizeof(float))};
     for (size_t n = 0; n < tsu_nodes(&lattice); n++) sea.depth_m[n] = 4000;
     struct tsu_plan plan = {.source_box = tsu_faults_box(source.faults, source.n_faults)};
     struct tsu_surface surface;
-    check_ok(tsu_surface_make(&scenario, &plan, NULL, &sea, (struct tsu_uplift_engine){tsu_backend(kind)->sum_uplift, solver}, &surface, &warnings, &err));
+    check_ok(tsu_surface_make(&scenario, &plan, NULL, &sea,
+                              (struct tsu_uplift_engine){tsu_backend(kind)->sum_uplift, solver}, &surface, &warnings,
+                              &err));
     struct tsu_plane *planes = must_allocate((size_t)source.n_faults, sizeof *planes);
     for (int f = 0; f < source.n_faults; f++) planes[f] = tsu_fault_plane(&source.faults[f], 6371e3, false);
     for (int k = 0; k < samples; k++) {
@@ -196,7 +218,8 @@ static void the_far_field_shortcut_stays_within_a_thousandth(void **kind) {
             faults[f].reference = TSU_TOP_CENTER, faults[f].depth_km = k % 2 ? 0 : random_between(0, 60);
             check_ok(complete(&faults[f]));
         }
-        check_shortcut(*(enum tsu_backend_kind *)*kind, solver, (struct tsu_source){.kind = TSU_FAULTS, .faults = faults, .n_faults = count},
+        check_shortcut(*(enum tsu_backend_kind *)*kind, solver,
+                       (struct tsu_source){.kind = TSU_FAULTS, .faults = faults, .n_faults = count},
                        k % 5 ? 1 / 15.0 : 1 / 60.0, 10000);
     }
     tsu_backend(*(enum tsu_backend_kind *)*kind)->close(solver);
