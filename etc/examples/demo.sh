@@ -31,7 +31,7 @@ printf '%-15s %-18s %-12s %9s %9s  %s\n' point zone 'arrival UTC' 'at sea, m' 'c
     .pois | sort_by(.arrival_s // infinite)[]
     | [.id, .zone // "buoy", (.arrival_time // "-" | sub("^....-(?<d>.....)T(?<t>.....).*"; "\(.d) \(.t)")),
        (.max_m | metres), (.coastal_m | metres),
-       .level // (if .status != "ok" then "unknown (\(.status))" elif .coastal_m == null then "-" else "unknown" end)
+       (.level // (if .status != "ok" then "unknown (\(.status))" elif .coastal_m == null then "-" else "unknown" end))
        + (if .level != null and (.complete | not) then " or more" else "" end)] | @tsv' |
     while IFS=$'\t' read -r -a row; do printf '%-15s %-18s %-12s %9s %9s  %s\n' "${row[@]}"; done
 jq -r '"", (.warnings[] | "warning: \(.detail)"), "",

@@ -84,6 +84,7 @@ def test_a_failed_grid_write_keeps_the_points(own_daemon):
     assert own_daemon.get(job["links"]["pois"])["final"]
     assert max(own_daemon.get(job["links"]["pois"] + "/buoy/series")["height_m"]) > 1
     own_daemon.expect(409, "GET", job["links"]["result"])
+    until(lambda: own_daemon.slots()[0]["ready"])  # a new worker, without the limit
     assert own_daemon.run(QUICK)["attempts"] == 1
 
 
