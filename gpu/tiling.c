@@ -4,7 +4,8 @@
 
 struct tsu_tiling tsu_tiling_make(const struct tsu_problem *problem, int width, int height, int steps_per_pass) {
     const struct tsu_lattice *lattice = &problem->sea->mesh.lattice;
-    struct tsu_tiling t = {.steps_per_pass = steps_per_pass, .halo_x = steps_per_pass};
+    struct tsu_tiling t = {.steps_per_pass = steps_per_pass,
+                           .halo_x = 4 * tsu_div_up(steps_per_pass, 4)}; /* whole vectors */
     t.halo_y = steps_per_pass + problem->coriolis; /* an east face is turned by the north faces of the row below */
     t.floor_planes = 1 + problem->coriolis;
     t.tile_nx = width - 2 * t.halo_x;

@@ -23,10 +23,8 @@ struct Tile {
     using Row = Quad<real>;
     using Cells = Patch<real, CORIOLIS>;
     static constexpr int ROWS = Cells::ROWS, FLOORS = 1 + CORIOLIS, PLANES = TSU_STATE_PLANES + FLOORS;
-    static constexpr int HALO_X = TSU_CUDA_STEPS(sizeof(real) == 8, CORIOLIS);
-    static constexpr int HALO_Y = HALO_X + CORIOLIS;
-    static constexpr int NX = TSU_CUDA_WIDTH - 2 * HALO_X, NY = ROWS * WARPS - 2 * HALO_Y;
-    static constexpr uint32_t SIDE_RIM = 1, END_RIM = 2;
+    static constexpr int STEPS = TSU_CUDA_STEPS(sizeof(real) == 8, CORIOLIS);
+    static constexpr int HALO_Y = STEPS + CORIOLIS, NY = ROWS * WARPS - 2 * HALO_Y;
 
     /* A warp stages only its own cells, so these need no barrier. */
     struct Stage {
@@ -44,6 +42,7 @@ struct Tile {
 
     /* A thread's first cell in a tile of the list. */
     struct Origin {
+        enum { HALO_X = (STEPS + COLUMNS - 1) / COLUMNS * COLUMNS, NX = TSU_CUDA_WIDTH - 2 * HALO_X };
         int x, y, inner_row, row, column;
         bool inner_column;
         __device__ __forceinline__ Origin(uint32_t entry, int warp)
@@ -58,7 +57,8 @@ struct Tile {
     Shared &shared;
     const int warp = __shfl_sync(ALL_LANES, threadIdx.y, 0); /* which the compiler then knows to be uniform */
     Cells cells;
-    uint32_t entry, pending, gauges, first_column, rims;
+    uint32_t entry, pending, gauges, first_column;
+    uint32_t rims;                       /* not 0 if any of the cells is on an open edge */
     const real *next_state, *next_floor; /* the row to stage next */
 
     __device__ __forceinline__ Tile(const Strip &s, const tsu_cuda_pass &pass, Shared &shared)
@@ -142,8 +142,8 @@ struct Tile {
         cells.turn[ROWS] = factors[ROWS][3];
 
         unsigned i = at.column - TSU_PAD, j = s.strip.first_row + at.row;
-        rims = (!s.world.wrapped && (i == 0 || s.world.nx - 1 - i < COLUMNS) ? SIDE_RIM : 0) |
-               (-j < ROWS || s.world.ny - 1 - j < ROWS ? END_RIM : 0);
+        rims =
+            (!s.world.wrapped && (i == 0 || s.world.nx - 1 - i < COLUMNS)) | (-j < ROWS) | (s.world.ny - 1 - j < ROWS);
         if (!STAGED) return;
         __syncwarp();
         const real *max_m = max_of(at);
@@ -295,12 +295,13 @@ struct Tile {
 template <typename real, bool CORIOLIS, bool STAGED>
 __global__ __launch_bounds__(THREADS, 1) void step(const __grid_constant__ Strip s,
                                                    const __grid_constant__ tsu_cuda_pass pass) {
+#if __CUDA_ARCH__ >= 900
     using T = Tile<real, CORIOLIS, STAGED>;
-    extern __shared__ uint4 memory[];
-#if __CUDA_ARCH__ < 900
-    if constexpr (!STAGED) /* no earlier card has the room, so spare compiling it */
+#else /* no earlier card has the room to stage */
+    using T = Tile<real, CORIOLIS, false>;
 #endif
-        T(s, pass, *reinterpret_cast<typename T::Shared *>(memory)).run();
+    extern __shared__ uint4 memory[];
+    T(s, pass, *reinterpret_cast<typename T::Shared *>(memory)).run();
 }
 
 struct Kernel {
@@ -323,9 +324,7 @@ cudaError_t tsu_cuda_load(bool *staged) {
     int device = 0, room = 0;
     cudaError_t status = cudaGetDevice(&device);
     if (!status) status = cudaDeviceGetAttribute(&room, cudaDevAttrMaxSharedMemoryPerBlockOptin, device);
-    cudaFuncAttributes built = {};
-    if (!status) status = cudaFuncGetAttributes(&built, kernels[0].function);
-    *staged = built.ptxVersion >= 90;
+    *staged = true;
     for (const Kernel &kernel : kernels) *staged = *staged && kernel.shared_bytes <= room;
     for (int k = 0; !status && k < (*staged ? 8 : 4); k++)
         status = cudaFuncSetAttribute(kernels[k].function, cudaFuncAttributeMaxDynamicSharedMemorySize,

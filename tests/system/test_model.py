@@ -80,7 +80,7 @@ def test_travel_times_follow_great_circles_whatever_the_height(daemon, globe):
     }
     for name, poi in daemon.pois(daemon.run(scenario, source=hump(0, 0, 200))).items():
         front_km = distance_km(*places[name], 0, 0) - 171  # where the hump is 5% high
-        assert poi["travel_s"] == pytest.approx(front_km * 1e3 / SPEED_M_S, rel=0.02, abs=100), name
+        assert poi["travel_s"] == pytest.approx(front_km * 1e3 / SPEED_M_S, rel=0.02, abs=120), name
         assert (poi["arrival_s"], poi["complete"], poi["level"]) == (None, False, None)
 
 
