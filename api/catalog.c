@@ -152,11 +152,8 @@ bool tsu_get_grid(struct tsu_request *request, struct tsu_error *err) {
 bool tsu_get_poi_set(struct tsu_request *request, struct tsu_error *err) {
     char hash[TSU_HASH_SIZE], *info;
     if (!tsu_catalog_get(request->api->db, TSU_POI_SET_KIND, request->params[0], hash, &info, err)) return false;
-    struct tsu_span file = {0};
-    bool ok = tsu_file_map(tsu_db_blob_path(request->api->db, hash).text, &file, err);
-    char *pois = ok ? strndup(file.at, file.size) : NULL;
-    ok = ok && tsu_reply_text(request, pois ? tsu_json_splice(strdup(info), "pois", pois) : NULL, err);
-    tsu_file_unmap(&file);
+    char *pois = tsu_file_text(tsu_db_blob_path(request->api->db, hash).text, err);
+    bool ok = pois && tsu_reply_text(request, tsu_json_splice(strdup(info), "pois", pois), err);
     free(pois);
     free(info);
     return ok;

@@ -34,8 +34,11 @@ static bool read_surface(struct draft *d, struct tsu_span file, struct tsu_error
     struct tsu_blob *pin = &d->submission.pins[TSU_PIN_SURFACE];
     d->uploaded = tsu_db_temporary_path(d->api->db);
     json_t *info = tsu_convert_grid_bytes(d->api, file, d->uploaded.text, err);
-    json_decref(info);
     if (!info) return tsu_fail_below(err, "/source");
+    const char *code = "", *detail = "";
+    json_unpack(info, "{s[{ss ss}]}", "warnings", "code", &code, "detail", &detail); /* that of gaps comes first */
+    if (strcmp(code, "no_data") == 0) tsu_warn(&d->warnings, "no_data", "/source", "%s", detail);
+    json_decref(info);
     tsu_hash(file, pin->hash);
     pin->new_path = d->uploaded.text;
     d->scenario.source.kind = TSU_SURFACE;

@@ -5,6 +5,7 @@
 #include "db/events.h"
 #include "formats/file.h"
 #include "formats/result_json.h"
+#include "formats/scenario_json.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,12 +13,12 @@
 
 static bool write_folder(const char *folder, const struct tsu_job *job, struct tsu_error *err) {
     if (mkdir(folder, 0777) != 0) return tsu_fail_errno(err, "make the job's folder");
-    char *text = tsu_json_splice(tsu_json_splice(strdup(job->settings), "source", job->source), "pois", job->pois);
-    bool ok =
-        text ? tsu_file_write(tsu_path_in(folder, "scenario.json").text, (struct tsu_span){text, strlen(text)}, err)
-             : tsu_no_memory(err, "the scenario");
-    free(text);
-    return ok;
+    const char *const texts[TSU_INPUTS] = {job->settings, job->source, job->pois};
+    for (int k = 0; k < TSU_INPUTS; k++)
+        if (!tsu_file_write(tsu_path_in(folder, tsu_input_names[k]).text, (struct tsu_span){texts[k], strlen(texts[k])},
+                            err))
+            return false;
+    return true;
 }
 
 json_t *tsu_attempt_begin(struct tsu_db *db, const struct tsu_job *job, json_t *devices, struct tsu_attempt *attempt,

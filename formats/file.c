@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -28,6 +29,15 @@ bool tsu_file_map(const char *path, struct tsu_span *file, struct tsu_error *err
 void tsu_file_unmap(struct tsu_span *file) {
     if (file->size) munmap((void *)file->at, file->size);
     *file = (struct tsu_span){0};
+}
+
+char *tsu_file_text(const char *path, struct tsu_error *err) {
+    struct tsu_span file;
+    if (!tsu_file_map(path, &file, err)) return NULL;
+    char *text = strndup(file.at, file.size);
+    if (!text) tsu_no_memory(err, "a stored file");
+    tsu_file_unmap(&file);
+    return text;
 }
 
 bool tsu_write_all(int fd, const void *bytes, size_t size, struct tsu_error *err) {

@@ -15,6 +15,9 @@ struct tsu_path tsu_path_in(const char *folder, const char *name);
 bool tsu_file_map(const char *path, struct tsu_span *file, struct tsu_error *err);
 void tsu_file_unmap(struct tsu_span *file);
 
+/* For the caller to free. */
+char *tsu_file_text(const char *path, struct tsu_error *err);
+
 bool tsu_write_all(int fd, const void *bytes, size_t size, struct tsu_error *err);
 
 /* Not synced. */

@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+const char *const tsu_input_names[TSU_INPUTS] = {"settings", "source", "pois"};
+
 static const char *const level_names[] = {"ptwc", "neamtws", "jma", NULL};
 static const char *const preset_names[] = {"forecast", "classic", "easywave", NULL};
 static const char *const geometry_names[] = {"sphere", "flat", NULL};

@@ -11,6 +11,10 @@ bool tsu_scenario_read(json_t *json, const struct tsu_limits *limits, struct tsu
 /* All but `source` and `pois`, which can be large and are kept apart. */
 json_t *tsu_settings_write(const struct tsu_scenario *scenario);
 
+/* The three parts as files of a job's folder, while it runs. The last two are named by their keys. */
+enum { TSU_SETTINGS_INPUT, TSU_SOURCE_INPUT, TSU_POIS_INPUT, TSU_INPUTS };
+extern const char *const tsu_input_names[TSU_INPUTS];
+
 bool tsu_source_read(json_t *json, int most_faults, struct tsu_source *source, struct tsu_warnings *warnings,
                      struct tsu_error *err);
 json_t *tsu_source_write(const struct tsu_source *source);

@@ -137,6 +137,12 @@ bool tsu_plan_make(const struct tsu_scenario *scenario, const struct tsu_grid *g
 
     int n_faults;
     const struct tsu_fault *faults = tsu_plan_faults(plan, scenario, &n_faults);
+    double size_km = tsu_faults_size_m(faults, n_faults) / 1e3;
+    if (size_km > 0 && size_km < 3 * cell_km)
+        tsu_warn(
+            warnings, "source_unresolved", "/resolution_arcmin",
+            "the source is about %.3g km across and a cell %.3g km, so heights may be far too low: use a finer grid",
+            size_km, cell_km);
     double nodes = (double)tsu_nodes(lattice), series_bytes = 4.0 * plan->samples * n_pois;
     plan->cell_steps = nodes * plan->steps;
     plan->fault_node_pairs = fault_node_pairs(faults, n_faults, lattice);

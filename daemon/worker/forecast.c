@@ -88,7 +88,7 @@ static void free_forecast(struct tsu_forecast *f) {
     tsu_grid_file_close(&f->grid);
     tsu_grid_file_close(&f->uplift);
     tsu_scenario_free(&f->scenario);
-    json_decref(f->given);
+    for (int k = 0; k < TSU_INPUTS; k++) free(f->inputs[k]);
 }
 
 void tsu_forecast_run(struct tsu_workshop *workshop, json_t *task) {

@@ -4,7 +4,7 @@
 #pragma once
 #include "daemon/worker/seas.h"
 #include "formats/grid_file.h"
-#include "formats/json.h"
+#include "formats/scenario_json.h"
 #include "gpu/backend.h"
 #include "model/outcome.h"
 
@@ -28,10 +28,10 @@ struct tsu_helper {
 struct tsu_forecast {
     struct tsu_workshop *workshop;
 
-    /* Inputs; the task owns the texts. */
+    /* Inputs; the task owns the two paths. */
     const char *folder, *grid_path;
     int devices[TSU_MOST_PARTITIONS], n_partitions;
-    json_t *given; /* the scenario as it was stored */
+    char *inputs[TSU_INPUTS]; /* as they were stored */
     struct tsu_scenario scenario;
     struct tsu_grid_file grid, uplift;
 

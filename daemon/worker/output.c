@@ -64,9 +64,8 @@ static bool prepare_result(struct tsu_forecast *f, struct tsu_error *err) {
         f->fields.arrival = zeroed_field(&f->plan.mesh.lattice, threads);
         if (!f->fields.max_m || !f->fields.arrival) return tsu_no_memory(err, "the result's grids");
     }
-    json_t *scenario =
-        tsu_json_set(tsu_settings_write(&f->scenario), "source", json_incref(json_object_get(f->given, "source")));
-    char *text = tsu_json_dump(tsu_json_set(scenario, "pois", json_incref(json_object_get(f->given, "pois"))));
+    char *text = tsu_json_dump(tsu_settings_write(&f->scenario));
+    for (int k = TSU_SOURCE_INPUT; k < TSU_INPUTS; k++) text = tsu_json_splice(text, tsu_input_names[k], f->inputs[k]);
     if (!text) return tsu_no_memory(err, "the scenario's text");
     struct tsu_result result = result_of(f);
     result.scenario_json = text;
@@ -102,7 +101,6 @@ bool tsu_forecast_finish_result(struct tsu_forecast *f, struct tsu_error *err) {
         tsu_file_sync(part.text, err) &&
         (rename(part.text, tsu_path_in(f->folder, TSU_RESULT_NAME).text) == 0 || tsu_fail_errno(err, "name result.nc"));
     if (!ok) unlink(part.text);
-    unlink(tsu_path_in(f->folder, "scenario.json").text);
     /* The points are final by now, so their series must last even if the grids have failed. */
     struct tsu_error unheard, *later = ok ? err : &unheard;
     return tsu_file_sync(series.text, later) && tsu_file_sync(f->folder, later) &&

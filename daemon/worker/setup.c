@@ -1,24 +1,38 @@
 #include "daemon/worker/forecast.h"
 
-#include "formats/scenario_json.h"
-
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 /* The daemon has applied its own. */
 static const struct tsu_limits no_limits = {.faults = INT_MAX, .points = INT_MAX};
 
-static json_t *load_json(const char *path, struct tsu_error *err) {
-    struct tsu_span file;
-    if (!tsu_file_map(path, &file, err)) return NULL;
-    json_t *json = tsu_json_parse(file.at, file.size, "a stored file", err);
-    tsu_file_unmap(&file);
-    return json;
+static json_t *parse(const char *text, struct tsu_error *err) {
+    return text ? tsu_json_parse(text, strlen(text), "a stored file", err) : NULL;
 }
 
 static bool read_poi_set(const char *path, struct tsu_pois *pois, struct tsu_error *err) {
-    json_t *list = load_json(path, err);
+    char *text = tsu_file_text(path, err);
+    json_t *list = parse(text, err);
     bool ok = list && tsu_pois_read(list, no_limits.points, pois, err);
     json_decref(list);
+    free(text);
+    return ok;
+}
+
+static bool read_inputs(struct tsu_forecast *f, struct tsu_error *err) {
+    json_t *whole = NULL;
+    for (int k = 0; k < TSU_INPUTS && (whole || !k); k++) {
+        struct tsu_path path = tsu_path_in(f->folder, tsu_input_names[k]);
+        f->inputs[k] = tsu_file_text(path.text, err);
+        unlink(path.text);
+        if (f->inputs[k]) tsu_no_memory(err, "the scenario"); /* unless parsing says otherwise */
+        json_t *part = parse(f->inputs[k], err);
+        whole = k == TSU_SETTINGS_INPUT ? part : tsu_json_set(whole, tsu_input_names[k], part);
+    }
+    struct tsu_warnings given_at_submission = {0};
+    bool ok = whole && tsu_scenario_read(whole, &no_limits, &f->scenario, &given_at_submission, err);
+    json_decref(whole);
     return ok;
 }
 
@@ -33,10 +47,7 @@ static bool read_task(struct tsu_forecast *f, json_t *task, struct tsu_error *er
     for (int k = 0; k < f->n_partitions; k++)
         f->devices[k] = (int)json_integer_value(json_array_get(devices, (size_t)k));
 
-    struct tsu_warnings given_at_submission = {0};
-    f->given = load_json(tsu_path_in(f->folder, "scenario.json").text, err);
-    return f->given && tsu_scenario_read(f->given, &no_limits, &f->scenario, &given_at_submission, err) &&
-           (!pois_path || read_poi_set(pois_path, &f->scenario.pois, err)) &&
+    return read_inputs(f, err) && (!pois_path || read_poi_set(pois_path, &f->scenario.pois, err)) &&
            tsu_grid_file_open(f->grid_path, &f->grid, err) &&
            (!surface_path || tsu_grid_file_open(surface_path, &f->uplift, err));
 }

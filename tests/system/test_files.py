@@ -149,6 +149,8 @@ def test_real_netcdf_grids_read_as_the_library_reads_them(daemon, name):
 def test_a_job_keeps_the_grid_and_points_that_it_was_submitted_with(own_daemon):
     own_daemon.expect(201, "PUT", "/v1/grids/mine", surfer6(FLOOR, BOX))
     assert own_daemon.expect(201, "PUT", "/v1/poi-sets/mine", json.dumps(CORNERS).encode())["count"] == 4
+    assert [poi["id"] for poi in own_daemon.get("/v1/poi-sets/mine")["pois"]] == [poi["id"] for poi in CORNERS]
+    assert [entry["name"] for entry in own_daemon.get("/v1/poi-sets")["poi_sets"]] == ["default", "mine"]
     blocker = block_pool(own_daemon)
     job_id = own_daemon.submit({**SMALL, "grid": "mine", "pois": "mine"})
     own_daemon.expect(200, "PUT", "/v1/grids/mine", surfer6(FLOOR / 2, BOX))
@@ -171,6 +173,8 @@ def test_a_surface_may_be_stored_or_sent(daemon):
     assert daemon.pois(stored) == daemon.pois(sent)
     assert daemon.pois(sent)["buoy"]["initial_m"] == pytest.approx(1, abs=0.02)
     assert sent["model"]["mw"] is None
+    with_gap = content[:-4] + struct.pack("<f", 1.70141e38)
+    assert "no_data" in codes(daemon.run(without(QUICK, "source"), source=with_gap))
 
 
 def read_scenario(daemon, **files):

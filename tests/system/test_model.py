@@ -183,7 +183,10 @@ def test_a_source_that_moves_no_water_fails(daemon, change, words):
     assert "moves no water" in job["error"]["detail"] and words in job["error"]["detail"]
 
 
-def test_a_clipped_source_warns(daemon):
+def test_a_clipped_or_unresolved_source_warns(daemon):
+    assert "source_unresolved" in codes(
+        daemon.run({**with_fault(length_km=30, width_km=15, depth_km=5), "resolution_arcmin": 20})
+    )
     assert "source_clipped" in codes(daemon.run({**QUICK, "region": region((138, 152, 38, 44))}))
     assert codes(daemon.run(QUICK)) == set()
 
