@@ -1,9 +1,5 @@
 /* One thread's cells of a tile, in registers, and the three parts of a step on them. Threads trade columns by
- * shuffle, and warps trade rows through shared memory.
- *
- * A warp waits only for the neighbour whose row it needs, on a barrier of their own. Warps then drift apart by up to
- * half a step each, so that one's stalls are filled with another's arithmetic. Rows go down and up a seam in strict
- * turns, which keeps either from being overwritten before it is read. */
+ * shuffle, and warps trade rows through shared memory, with a barrier between each part and the next. */
 #pragma once
 #include "gpu/cuda/strip.cuh"
 
@@ -63,22 +59,8 @@ struct Patch {
     Row h[ROWS], u[ROWS], v[ROWS], east[ROWS], north[ROWS], top[ROWS];
     real secant[ROWS], turn[ROWS + 1];
     Seam *seams; /* the one below this warp, then the one above it */
-    int warp;
 
-    enum Way { DOWN, UP };
-
-    /* Each way across each inner seam has a barrier, from 1 up: 0 is the whole block's. */
-    __device__ __forceinline__ void send(Way way) const {
-        int seam = warp + (way == UP);
-        if (seam % WARPS) asm volatile("bar.arrive %0, 64;" : : "r"(2 * seam - way) : "memory");
-    }
-
-    __device__ __forceinline__ void await(Way way) const {
-        int seam = warp + (way == DOWN);
-        if (seam % WARPS) asm volatile("bar.sync %0, 64;" : : "r"(2 * seam - way) : "memory");
-    }
-
-    __device__ __forceinline__ void close_outer_seams() const {
+    __device__ __forceinline__ void close_outer_seams(int warp) const {
         int lane = threadIdx.x, pair = CORIOLIS ? lane : 0;
         if (warp == 0) seams[0].transport_up[lane] = Row{};
         if (warp == WARPS - 1) seams[1].height_down[lane] = Row{};
@@ -111,7 +93,6 @@ struct Patch {
             }
             below = above;
             if (CORIOLIS && y == 0) seams[0].pairs_down[threadIdx.x] = east_pairs(0);
-            if (y == 0) send(DOWN);
         }
     }
 
@@ -119,7 +100,6 @@ struct Patch {
         Row below = CORIOLIS ? east_pairs(0) : Row{};
         UNROLLED(int y = 0; y < ROWS; y++) {
             int next = (y + 1) % ROWS;
-            if (!next) await(DOWN);
             Row ahead = next ? h[next] : seams[1].height_down[threadIdx.x];
             Row above = !CORIOLIS ? Row{} : next ? east_pairs(next) : seams[1].pairs_down[threadIdx.x];
             EACH_COLUMN(c) {
@@ -131,7 +111,6 @@ struct Patch {
         }
         seams[1].transport_up[threadIdx.x] = transport(v[LAST], north[LAST]);
         if (CORIOLIS) share_north_pairs();
-        send(UP);
     }
 
     /* Downwards, so that the row from shared memory is needed last. */
@@ -139,7 +118,6 @@ struct Patch {
         Row above = transport(v[LAST], north[LAST]);
         UNROLLED(int y = LAST; y >= 0; y--) {
             int lower = (y + LAST) % ROWS;
-            if (!y) await(UP);
             Row below = y ? transport(v[lower], north[lower]) : seams[0].transport_up[threadIdx.x];
             Row right = transport(u[y], east[y]), left = right.west();
             EACH_COLUMN(c) h[y][c] = tsu_height_m(h[y][c], secant[y], right[c], left[c], above[c], below[c]);

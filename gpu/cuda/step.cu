@@ -63,7 +63,7 @@ struct Tile {
 
     __device__ __forceinline__ Tile(const Strip &s, const tsu_cuda_pass &pass, Shared &shared)
         : s(s), pass(pass), shared(shared) {
-        cells.seams = shared.seams + warp, cells.warp = warp;
+        cells.seams = shared.seams + warp;
     }
 
     __device__ __forceinline__ Origin origin() const { return Origin(afresh(entry), afresh(warp)); }
@@ -202,9 +202,11 @@ struct Tile {
 #pragma unroll 1
         do {
             cells.update_east_faces();
+            __syncthreads();
             cells.update_north_faces();
             if (STAGED && step < rows_to_stage) stage_row(step);
             if (rims) scale_rims(0);
+            __syncthreads();
             cells.update_heights();
             if (rims | pending | gauges) {
                 if (rims) scale_rims(1);
@@ -269,7 +271,7 @@ struct Tile {
     }
 
     __device__ __forceinline__ void run() {
-        cells.close_outer_seams();
+        cells.close_outer_seams(warp);
         const int count = s.n_awake[pass.list];
         if (blockIdx.x == 0 && warp == 0 && threadIdx.x == 0) s.tally->tile_passes += count;
         entry = listed(blockIdx.x, count);
