@@ -2,8 +2,8 @@
 #pragma once
 #include "gpu/tiling.h"
 
-/* A tile with its halo fills 0.6 MB in single precision, and the rows in flight 37 kB. */
-enum { TSU_CPU_WIDTH = 192, TSU_CPU_HEIGHT = 128, TSU_CPU_STEPS = 16, TSU_CPU_IN_FLIGHT = 6 };
+/* A tile with its halo fills 0.4 MB in single precision, and the rows in flight 19 kB. */
+enum { TSU_CPU_WIDTH = 128, TSU_CPU_HEIGHT = 128, TSU_CPU_STEPS = 16, TSU_CPU_IN_FLIGHT = 4 };
 
 /* Each thread's working copy of a tile: six planes a row, and a few rows to spare. */
 #define TSU_CPU_SCRATCH_BYTES(real_bytes) ((size_t)(TSU_CPU_HEIGHT + 3) * (6 * TSU_CPU_WIDTH + 16) * (real_bytes))

@@ -102,45 +102,40 @@ class Bench:
         self.beside_peers(chile(450), self.time("Chile 1' with 450 faults", chile(450)))
         self.time("Chile 1' with 5,292 faults", chile(5292))  # easyWave takes minutes
 
+    def once(self, case: Case | Json, pois: list[Json], env: dict[str, str] | None = None) -> Run:
+        """On a daemon of its own, whose workers hold nothing from earlier jobs."""
+        daemon = Daemon(Path(mkdtemp(dir=self.work)), env)
+        try:
+            if isinstance(case, Case):
+                return run_once(daemon, self.scenario(daemon, case), case.source, pois)
+            return run_once(daemon, {"duration_min": 1440, **case}, JAPAN_FAULT, pois)
+        finally:
+            daemon.stop()
+
     def scale(self) -> None:
-        """Ten times the usual of each thing, and the whole globe. One run each."""
-        usual = {"duration_min": 1440, "physics": {"preset": "easywave"}}
         pois, many = points(PACIFIC_2.grid, 1000), chile(52920)
-        for title, scenario, source, its_pois in (
-            (
-                "Ten times the nodes",
-                {**usual, "region": region(PACIFIC), "resolution_arcmin": 0.632},
-                JAPAN_FAULT,
-                pois,
-            ),
-            ("Ten times the points", self.scenario(self.daemon, PACIFIC_2), JAPAN_FAULT, points(PACIFIC_2.grid, 10000)),
-            ("Ten times the faults", self.scenario(self.daemon, many), many.source, points(many.grid, 1000)),
-            (
-                "The globe at 1', with Coriolis",
-                {"duration_min": 1440, "region": region((-180, 180, -75, 75)), "resolution_arcmin": 1},
-                JAPAN_FAULT,
-                pois,
-            ),
-        ):
-            run = run_once(self.daemon, scenario, source, its_pois)
-            print(
-                f"\n{title}: {describe_size(run)}\n  once:     {run.times()}; worker's"
-                f" peak {run.worker_peak_bytes / 1e9:.2f} GB of host memory"
-            )
+        finer = {"region": region(PACIFIC), "resolution_arcmin": 0.632, "physics": {"preset": "easywave"}}
+        globe = {"region": region((-180, 180, -75, 75)), "resolution_arcmin": 1}
+        cases: list[tuple[str, Case | Json, list[Json]]] = [
+            ("The usual", PACIFIC_2, pois),
+            ("Ten times the nodes", finer, pois),
+            ("Ten times the points", PACIFIC_2, points(PACIFIC_2.grid, 10000)),
+            ("Ten times the faults", many, points(many.grid, 1000)),
+            ("The globe at 1', with Coriolis", globe, pois),
+        ]
+        for title, case, its_pois in cases:
+            run = self.once(case, its_pois)
+            print(f"\n{title}: {describe_size(run)}\n  once:     {run.times()}")
+            print(f"  host:     {run.worker_peak_bytes / 1e9:.2f} GB at the worker's peak")
 
     def cpu(self) -> None:
         cores = sorted(os.sched_getaffinity(0))
         for threads in self.options.threads or [len(cores)]:
             os.sched_setaffinity(0, cores[:threads])  # which both programs inherit
-            daemon = Daemon(Path(mkdtemp(dir=self.work)), {"CUDA_VISIBLE_DEVICES": "", "OMP_NUM_THREADS": str(threads)})
-            try:
-                run = run_once(daemon, self.scenario(daemon, PACIFIC_4), JAPAN_FAULT, points(PACIFIC_4.grid, 1000))
-            finally:
-                daemon.stop()
-            print(
-                f"\nPacific 4' on {threads} cores"
-                f" ({run.job['model']['kernel']}): {describe_size(run)}\n  once:     {run.times()}"
-            )
+            env = {"CUDA_VISIBLE_DEVICES": "", "OMP_NUM_THREADS": str(threads)}
+            run = self.once(PACIFIC_4, points(PACIFIC_4.grid, 1000), env)
+            print(f"\nPacific 4' on {threads} cores ({run.job['model']['kernel']}): {describe_size(run)}")
+            print(f"  once:     {run.times()}")
             self.beside_peers(PACIFIC_4, run, threads)
         os.sched_setaffinity(0, cores)
 

@@ -23,9 +23,8 @@ class Run:
 
 
 def peak_bytes(pid: int) -> int:
-    """The most memory that a process has held since this was last called."""
+    """The most memory that a process has held."""
     status = dict(line.split(":", 1) for line in Path(f"/proc/{pid}/status").read_text().splitlines())
-    Path(f"/proc/{pid}/clear_refs").write_text("5")
     return 1024 * int(status["VmHWM"].split()[0])
 
 

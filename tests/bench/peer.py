@@ -11,10 +11,10 @@ from tempfile import mkdtemp
 
 import numpy as np
 
-from client import Json
+from client import Box, Json
 from inputs import Case, grid_file
 
-DEEP_M = 1000
+DEEP_M, FEWEST_POINTS = 1000, 100
 MOST_HEIGHT_ERROR, MOST_ARRIVAL_ERROR_S = 0.03, 30  # at the median
 
 
@@ -42,26 +42,36 @@ def run_peer(program: Path, case: Case, work: Path, threads: int | None = None) 
     return PeerRun(float(loop[1] or loop[2]) if loop else process_s, process_s, folder)
 
 
-def values_at(path: Path, pois: list[Json]) -> np.ndarray:
-    """From a Surfer 6 grid that is cut to the area reached; NaN beyond it."""
+def read_grid(path: Path) -> tuple[np.ndarray, Box]:
     content = path.read_bytes()
     nx, ny, west, east, south, north = struct.unpack_from("<2H4d", content, 4)
-    values = np.frombuffer(content, "<f4", nx * ny, 56).reshape(ny, nx)
+    return np.frombuffer(content, "<f4", nx * ny, 56).reshape(ny, nx), (west, east, south, north)
+
+
+def values_at(values: np.ndarray, box: Box, pois: list[Json]) -> np.ndarray:
+    """easyWave cuts its grids to the area reached. Beyond that, this gives 0."""
+    (ny, nx), (west, east, south, north) = values.shape, box
     i = np.rint([(poi["node"]["lon"] - west) % 360 / (east - west) * (nx - 1) for poi in pois]).astype(int)
     j = np.rint([(poi["node"]["lat"] - south) / (north - south) * (ny - 1) for poi in pois]).astype(int)
-    return np.where((i < nx) & (j >= 0) & (j < ny), values[j.clip(0, ny - 1), i.clip(0, nx - 1)], np.nan)
+    return np.where((i < nx) & (j >= 0) & (j < ny), values[j.clip(0, ny - 1), i.clip(0, nx - 1)], 0)
 
 
 def compare(run: PeerRun, pois: list[Json]) -> tuple[bool, str]:
-    """Over the points in deep water where our wave passes 1 cm. One that easyWave did not reach counts as far off."""
+    """Over the deep points where our wave passes 1 cm, and peaks within the time that easyWave's grids cover: one
+    port's grids end about halfway through the run."""
+    maxima, minutes = (read_grid(run.folder / f"eWave.2D.{name}") for name in ("sshmax", "time"))
+    covered_min = float(minutes[0].max())
     deep = [poi for poi in pois if poi["node"] and poi["node"]["depth_m"] > DEEP_M and poi["max_m"] > 0.01]
-    height = abs(values_at(run.folder / "eWave.2D.sshmax", deep) / [poi["max_m"] for poi in deep] - 1)
-    arrival_s = abs(60 * values_at(run.folder / "eWave.2D.time", deep) - [poi["arrival_s"] for poi in deep])
+    deep = [poi for poi in deep if poi["max_at_s"] < 60 * covered_min]
+    if len(deep) < FEWEST_POINTS:
+        return False, f"since only {len(deep)} points can be compared"
+    height = abs(values_at(*maxima, deep) / [poi["max_m"] for poi in deep] - 1)
+    arrival_s = abs(60 * values_at(*minutes, deep) - [poi["arrival_s"] for poi in deep])
     (height_50, height_90), (arrival_50, arrival_90) = (
-        np.percentile(np.nan_to_num(e, nan=1e6), [50, 90]) for e in (height, arrival_s)
+        np.percentile(errors, [50, 90]) for errors in (height, arrival_s)
     )
     text = (
-        f"at {len(deep)} deep points, maxima within {height_50:.2%} (median) and {height_90:.2%} (9 in 10), "
-        f"arrivals within {arrival_50:.0f} s and {arrival_90:.0f} s"
+        f"at {len(deep)} deep points over {covered_min:.0f} min: maxima within {height_50:.2%} (median) and"
+        f" {height_90:.2%} (9 in 10), arrivals within {arrival_50:.0f} s and {arrival_90:.0f} s"
     )
     return bool(height_50 <= MOST_HEIGHT_ERROR and arrival_50 <= MOST_ARRIVAL_ERROR_S), text

@@ -40,7 +40,7 @@ static void make_coasts(struct tsu_sea *sea) {
 static void make_world(struct world *w, uint64_t seed) {
     seed_random(seed);
     /* Tiny meshes, sizes beside a multiple of some backend's tile, and any size. */
-    static const int widths[] = {104, 120, 224, 208}, heights[] = {38, 40, 78, 80, 22, 24};
+    static const int widths[] = {104, 112, 120, 96}, heights[] = {40, 46, 94, 96, 22, 24};
     int kind = (int)(seed % 6), nx = random_int(100, 520), ny = random_int(60, 260);
     if (kind == 0) nx = random_int(3, 20), ny = random_int(3, 100);
     if (kind == 1)
