@@ -179,9 +179,11 @@ static bool read_rows(const struct variable *v, struct tsu_grid_writer *writer, 
     size_t nx = v->lon.count, ny = v->lat.count, chunks[2] = {1, 1};
     int storage = NC_CONTIGUOUS;
     nc_inq_var_chunking(v->file, v->id, &storage, chunks);
-    size_t wanted = storage == NC_CHUNKED ? chunks[v->lon_first] : 1, most = ((size_t)32 << 20) / nx;
-    size_t band = wanted > most ? most : wanted < 64 && most >= 128 ? (64 / wanted + 1) * wanted : wanted;
-    double *raw = malloc((band * nx + 1) * sizeof *raw);
+    size_t chunk = storage == NC_CHUNKED && chunks[v->lon_first] ? chunks[v->lon_first] : 1;
+    size_t band = chunk < 64 ? 64 / chunk * chunk : chunk, most = ((size_t)32 << 20) / nx;
+    if (band > most) band = most;
+    if (band < 1) band = 1;
+    double *raw = malloc(band * nx * sizeof *raw);
     if (!raw) return tsu_no_memory(err, "the grid's rows");
     bool ok = true;
     for (size_t done = 0; ok && done < ny;) {

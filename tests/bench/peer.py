@@ -57,8 +57,8 @@ def values_at(values: np.ndarray, box: Box, pois: list[Json]) -> np.ndarray:
 
 
 def compare(run: PeerRun, pois: list[Json]) -> tuple[bool, str]:
-    """Over the deep points where our wave passes 1 cm, and peaks within the time that easyWave's grids cover: one
-    port's grids end about halfway through the run."""
+    """Over the deep points where our wave passes 1 cm, and peaks within the time that easyWave's grids cover: on
+    the Pacific, one port's have no arrival after about half of the run."""
     maxima, minutes = (read_grid(run.folder / f"eWave.2D.{name}") for name in ("sshmax", "time"))
     covered_min = float(minutes[0].max())
     deep = [poi for poi in pois if poi["node"] and poi["node"]["depth_m"] > DEEP_M and poi["max_m"] > 0.01]
