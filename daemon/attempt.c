@@ -43,6 +43,12 @@ static char *dump_member(const json_t *message, const char *key) {
     return tsu_json_dump(json_incref(json_object_get(message, key)));
 }
 
+static bool hear_taken(struct tsu_db *db, struct tsu_attempt *attempt, json_t *message, struct tsu_error *err) {
+    (void)db, (void)message, (void)err;
+    attempt->taken = true;
+    return true;
+}
+
 static bool hear_planned(struct tsu_db *db, struct tsu_attempt *attempt, json_t *message, struct tsu_error *err) {
     char *settings = dump_member(message, "settings"), *model = dump_member(message, "model"),
          *warnings = dump_member(message, "warnings");
@@ -80,14 +86,15 @@ void tsu_attempt_fail(struct tsu_attempt *attempt, const struct tsu_error *why) 
     if (why->code != TSU_CONFLICT) tsu_log("job %s, attempt %d: %s", attempt->id, attempt->number, why->message);
     attempt->killed = why->code == TSU_DEVICE;
     attempt->failed = true;
-    attempt->problem = tsu_json_dump(tsu_problem_write(why));
+    /* Workers that are killed together are not all seen to be dead at once, and that is not the job's doing. */
+    if (attempt->taken || !attempt->killed) attempt->problem = tsu_json_dump(tsu_problem_write(why));
 }
 
 bool tsu_attempt_hear(struct tsu_db *db, struct tsu_attempt *attempt, json_t *message, struct tsu_error *err) {
     static const struct {
         const char *type;
         bool (*hear)(struct tsu_db *, struct tsu_attempt *, json_t *, struct tsu_error *);
-    } reports[] = {{"planned", hear_planned}, {"progress", hear_progress}, {"pois", hear_pois}};
+    } reports[] = {{"taken", hear_taken}, {"planned", hear_planned}, {"progress", hear_progress}, {"pois", hear_pois}};
     for (size_t k = 0; k < TSU_COUNT(reports); k++)
         if (tsu_message_is(message, reports[k].type))
             return attempt->failed || reports[k].hear(db, attempt, message, err);

@@ -8,6 +8,7 @@ struct tsu_attempt {
     int64_t seq;
     char id[TSU_ID_SIZE];
     int number;
+    bool taken;             /* the worker was alive to receive it */
     bool over;              /* the worker has stopped working on it */
     bool failed, killed;    /* the second: the worker died of it, so it may be tried again */
     char *timing, *problem; /* JSON, or NULL */

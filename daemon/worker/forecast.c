@@ -100,6 +100,7 @@ void tsu_forecast_run(struct tsu_workshop *workshop, json_t *task) {
     struct tsu_node *gauges = NULL;
     struct tsu_error err, unheard;
 
+    tsu_channel_send("taken", json_object());
     double began_s = tsu_now_s();
     bool ok = tsu_forecast_set_up(&f, task, &err) && start_solver(&f, &problem, &gauges, &err) &&
               tsu_helper_start(&f.reporter, tsu_forecast_report, &f, &err) &&

@@ -58,15 +58,34 @@ def test_restarts_are_not_held_against_a_job_and_leave_no_worker(own_daemon, how
 
 def test_a_job_fails_after_killing_three_workers_and_the_next_one_runs(own_daemon):
     job_id = start_endless(own_daemon)
-    for attempt in (1, 2, 3):
-        until(lambda attempt=attempt: own_daemon.get(f"/v1/jobs/{job_id}")["attempts"] == attempt)
-        until(lambda: all(slot["ready"] for slot in own_daemon.slots()))
+    path = f"/v1/jobs/{job_id}"
+    for _ in range(3):
+        until(lambda: own_daemon.get(path + "/pois")["pois"][0]["status"])
+        before = own_daemon.get(path)
+        assert before["state"] == "running"
         kill_workers(own_daemon)
+        until(
+            lambda before=before: (
+                own_daemon.get(path)["started_at"] != before["started_at"] or own_daemon.get(path)["error"]
+            )
+        )
     job = own_daemon.wait(job_id)
-    assert (job["state"], job["attempts"]) == ("failed", 3)
+    assert job["state"] == "failed"
     assert "signal 9" in job["error"]["detail"]
     assert not own_daemon.get(job["links"]["pois"])["final"]
-    assert own_daemon.run(QUICK)["attempts"] == 1
+    assert own_daemon.pois(own_daemon.run(QUICK))["buoy"]["level"] == "severe"
+
+
+def test_workers_that_die_before_taking_a_job_are_not_held_against_it(own_daemon):
+    workers = own_daemon.workers()
+    for pid in workers:
+        os.kill(pid, signal.SIGSTOP)
+    job_id = own_daemon.submit(QUICK)
+    until(lambda: own_daemon.get(f"/v1/jobs/{job_id}")["attempts"])
+    for pid in workers:  # each is given the job in turn, unless a new worker is ready first
+        os.kill(pid, signal.SIGKILL)
+        until(lambda pid=pid: pid not in own_daemon.workers())
+    assert own_daemon.wait(job_id)["state"] == "succeeded"
 
 
 def test_a_worker_that_ignores_a_cancel_is_replaced(own_daemon):
