@@ -7,7 +7,7 @@ import signal
 import sqlite3
 import subprocess
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
@@ -25,7 +25,8 @@ def is_alive(pid):
 
 def kill_workers(daemon):
     for pid in daemon.workers():
-        os.kill(pid, signal.SIGKILL)
+        with suppress(ProcessLookupError):  # one that was killed earlier, and has just been reaped
+            os.kill(pid, signal.SIGKILL)
 
 
 def test_kills_at_any_moment_lose_and_double_nothing(own_daemon):
