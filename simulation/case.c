@@ -23,8 +23,10 @@ static void forget_travel_times(struct tsu_case *c) {
 /* Lays the bathymetry and the source on the plan's mesh, in place of any earlier ones. */
 static bool lay_source(struct tsu_case *c, const struct tsu_case_inputs *in, struct tsu_error *err) {
     const struct tsu_cached_bathymetry *cached =
-        tsu_bathymetry_cache_get(in->cache, in->grid_path, in->grid, &c->plan.mesh, c->scenario.physics.min_depth_m,
-                                 tsu_outer_sea_level_m(&c->scenario), err);
+        in->bathymetry
+            ? in->bathymetry
+            : tsu_bathymetry_cache_get(in->cache, in->grid_path, in->grid, &c->plan.mesh,
+                                       c->scenario.physics.min_depth_m, tsu_outer_sea_level_m(&c->scenario), err);
     if (!cached) return false;
     c->bathymetry = &cached->bathymetry;
     c->connectivity = &cached->connectivity;
@@ -49,16 +51,17 @@ static bool lay_source(struct tsu_case *c, const struct tsu_case_inputs *in, str
     return moves || c->calm || c->inland;
 }
 
-static bool find_stretches(struct tsu_case *c, struct tsu_error *err) {
-    bool around = c->scenario.physics.coastal_height == TSU_FROM_STRETCH;
-    const struct tsu_pois *pois = &c->scenario.pois;
+bool tsu_find_stretches(const struct tsu_scenario *scenario, const struct tsu_bathymetry *bathymetry,
+                        const struct tsu_site *sites, struct tsu_stretch *stretches, struct tsu_error *err) {
+    bool around = scenario->physics.coastal_height == TSU_FROM_STRETCH;
+    const struct tsu_pois *pois = &scenario->pois;
 #pragma omp parallel for schedule(dynamic, 16) if (around && pois->count > 64)
     for (int p = 0; p < pois->count; p++) {
-        const struct tsu_site *site = &c->sites[p];
-        c->stretches[p].count = 0;
+        const struct tsu_site *site = &sites[p];
+        stretches[p].count = 0;
         if (site->status == TSU_SITE_OK && tsu_heartbeat())
-            c->stretches[p] = (around && pois->items[p].coastal ? tsu_stretch_around
-                                                                : tsu_stretch_of_node)(c->bathymetry, site->i, site->j);
+            stretches[p] = (around && pois->items[p].coastal ? tsu_stretch_around
+                                                             : tsu_stretch_of_node)(bathymetry, site->i, site->j);
     }
     return tsu_check_cancelled(err);
 }
@@ -67,7 +70,7 @@ static bool place_pois(struct tsu_case *c, const struct tsu_case_inputs *in, str
     if (in->sites) {
         memcpy(c->sites, in->sites, (size_t)c->scenario.pois.count * sizeof *c->sites);
         if (in->stretches) memcpy(c->stretches, in->stretches, (size_t)c->scenario.pois.count * sizeof *c->stretches);
-        return in->stretches || find_stretches(c, err);
+        return in->stretches || tsu_find_stretches(&c->scenario, c->bathymetry, c->sites, c->stretches, err);
     }
     struct tsu_areas areas = tsu_areas_of(&c->scenario, &c->plan);
     bool *floods = tsu_points_in_areas(&areas, &c->scenario.pois, err);
@@ -75,7 +78,7 @@ static bool place_pois(struct tsu_case *c, const struct tsu_case_inputs *in, str
     struct tsu_snap snap = {c->plan.snap_km, c->scenario.snap_min_depth_m, c->scenario.snap_max_depth_m, floods};
     bool ok = tsu_place_pois(&c->scenario.pois, c->bathymetry, c->connectivity, tsu_wave_origin(&c->wave), snap,
                              c->sites, &c->warnings, err) &&
-              find_stretches(c, err);
+              tsu_find_stretches(&c->scenario, c->bathymetry, c->sites, c->stretches, err);
     free(floods);
     return ok;
 }
@@ -185,7 +188,7 @@ static bool complete(struct tsu_case *c, const struct tsu_case_inputs *in, struc
         physics->arrival_threshold_m =
             fmin(fmax(physics->arrival_share * tsu_wave_origin(&c->wave)->largest_m, 1e-9), 100);
     return add_lifts(c, in, err) && add_flood(c, in, err) && add_damping(c, in, err) &&
-           (!in->wants_completion || find_travel_times(c, in, err));
+           (!(in->wants_travel || in->wants_completion) || find_travel_times(c, in, err));
 }
 
 static bool only_place(struct tsu_case *c, const struct tsu_case_inputs *in, struct tsu_error *err) {
@@ -216,32 +219,6 @@ static const struct tsu_case *planned(const struct tsu_case_inputs *in, struct t
 
 const struct tsu_case *tsu_case_make(const struct tsu_case_inputs *inputs, struct tsu_error *err) {
     return take_through(take_through(planned(inputs, err), lay_out, inputs, err), complete, inputs, err);
-}
-
-/* After a failure that is not its source's fault, the bathymetry that the cases share may be gone. */
-static bool stops_the_rest(const struct tsu_case_request *request, struct tsu_error *err) {
-    if (request->made || request->failure.code == TSU_INVALID) return false;
-    *err = request->failure;
-    return true;
-}
-
-bool tsu_cases_make(struct tsu_case_request *requests, int count, struct tsu_error *err) {
-    const struct tsu_stretch *stretches = NULL;
-    for (struct tsu_case_request *r = requests; r < requests + count; r++) {
-        struct tsu_case_inputs inputs = r->inputs;
-        inputs.stretches = stretches;
-        r->made = take_through(planned(&inputs, &r->failure), lay_out, &inputs, &r->failure);
-        if (stops_the_rest(r, err)) return false;
-        if (r->made) stretches = r->made->stretches;
-    }
-#pragma omp parallel for schedule(dynamic) if (count > 1)
-    for (struct tsu_case_request *r = requests; r < requests + count; r++)
-        if (r->made && !r->made->calm) r->made = take_through(r->made, find_travel_times, &r->inputs, &r->failure);
-    for (struct tsu_case_request *r = requests; r < requests + count; r++) {
-        r->made = take_through(r->made, complete, &r->inputs, &r->failure);
-        if (stops_the_rest(r, err)) return false;
-    }
-    return true;
 }
 
 const struct tsu_case *tsu_case_place_pois(const struct tsu_case_inputs *inputs, struct tsu_error *err) {

@@ -21,11 +21,13 @@ struct tsu_case_inputs {
     const struct tsu_calibration *calibration; /* NULL for none */
 
     /* For one of many runs on the same mesh, such as an ensemble's member. */
-    const struct tsu_site *sites;            /* where the points have been placed already; NULL to place them */
-    const struct tsu_stretch *stretches;     /* of those sites; NULL to find them */
-    bool may_be_calm;                        /* a source that moves no water is no failure; see `calm` */
-    const struct tsu_earthquake *stands_for; /* whose hypocentre and magnitude judge the faults; or NULL */
-    bool wants_completion;                   /* the completion map, even if no damping needs it */
+    const struct tsu_cached_bathymetry *bathymetry; /* of that mesh; NULL to ask the cache, which only one thread may */
+    const struct tsu_site *sites;                   /* where the points have been placed already; NULL to place them */
+    const struct tsu_stretch *stretches;            /* of those sites; NULL to find them */
+    bool may_be_calm;                               /* a source that moves no water is no failure; see `calm` */
+    const struct tsu_earthquake *stands_for;        /* whose hypocentre and magnitude judge the faults; or NULL */
+    bool wants_travel;                              /* the travel times, even if the case can start without them */
+    bool wants_completion;                          /* the completion map, even if no damping needs it */
 };
 
 struct tsu_case {
@@ -57,17 +59,9 @@ struct tsu_case {
 
 const struct tsu_case *tsu_case_make(const struct tsu_case_inputs *inputs, struct tsu_error *err);
 
-/* One of several cases that are made together. */
-struct tsu_case_request {
-    struct tsu_case_inputs inputs;
-    const struct tsu_case *made; /* NULL if it failed, and then `failure` says why */
-    struct tsu_error failure;
-};
-
-/* Makes cases that differ only in their sources, and that have sites and a settled region and duration. Travel times
- * take one core each, so they are found side by side, and every case that is not calm has them. A source that cannot be
- * run fails only its own request. Start each `made` as NULL, and free them even after a failure. */
-bool tsu_cases_make(struct tsu_case_request *requests, int count, struct tsu_error *err);
+/* Sets the stretch of each of the scenario's points, for cases that are to share them. */
+bool tsu_find_stretches(const struct tsu_scenario *scenario, const struct tsu_bathymetry *bathymetry,
+                        const struct tsu_site *sites, struct tsu_stretch *stretches, struct tsu_error *err);
 
 /* Goes only as far as placing the points, for a job whose runs will share those places. The case cannot be run, its
  * scenario is not settled, and its warnings are of the points alone. */

@@ -213,10 +213,7 @@ bool tsu_ensemble_gather(const struct tsu_worker_job *job, const struct tsu_shar
     bool ok = (outcomes || tsu_no_memory(err, "the points' results")) && open_members(job->task, shared, &members, err);
     struct tsu_member_table table = tsu_member_table_of(&members, scenario->pois.count);
     ok = ok && tsu_warn_of_members(scenario, &shared->plan, &table, &warnings, err) &&
-         (cached =
-              tsu_bathymetry_cache_get(&job->context->bathymetry, job->task->grid, &job->grid.grid, &shared->plan.mesh,
-                                       shared->scenario.physics.min_depth_m, tsu_outer_sea_level_m(scenario), err)) &&
-         tsu_point_sums_open(scenario, &table, &sums, err) &&
+         (cached = tsu_shared_plan_bathymetry(job, shared, err)) && tsu_point_sums_open(scenario, &table, &sums, err) &&
          write_table(folder, &table, shared->shown_sites, &sums, err) &&
          (hazard = tsu_hazard_sum_from(scenario, &table, true, sums.own, err)) &&
          tsu_zone_hazards_sum(scenario, &table, true, hazard, &zones, err) &&

@@ -2,20 +2,31 @@
 
 #include "base/atomic_file.h"
 #include "base/heartbeat.h"
+#include "daemon/worker/lanes.h"
 #include "daemon/worker/outputs/member_floods.h"
 #include "daemon/worker/outputs/member_grids.h"
-#include "daemon/worker/tasks/member_batch.h"
+#include "model/ensemble/ensemble.h"
 #include "simulation/gauges.h"
 
+#include <omp.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Room for the results of one member at a time. */
-struct member_run {
+/* What all of a subtask's members use. */
+struct subtask {
     const struct tsu_worker_job *job;
-    const struct tsu_shared_plan *shared;
     struct tsu_member_maker maker;
-    struct tsu_member_batch *batch;
+    const struct tsu_cached_bathymetry *cached;
+    struct tsu_stretch *stretches;            /* of the points */
+    const struct tsu_ensemble_shores *shores; /* NULL if the job has no shoreline */
+    struct tsu_atomic_file file;
+};
+
+/* Room for one member at a time. */
+struct member_run {
+    const struct subtask *subtask;
+    const struct tsu_shared_plan *shared;
+    const struct tsu_case *c;
     struct tsu_member_result result; /* its arrays are the following */
     struct tsu_outcome *outcomes;
     struct tsu_member_point *points;
@@ -28,24 +39,20 @@ struct member_run {
 
 static bool allocate(struct member_run *run, struct tsu_error *err) {
     size_t count = (size_t)run->shared->scenario.pois.count + 1, samples = count * run->shared->plan.samples;
-    run->batch = calloc(1, sizeof *run->batch);
     run->outcomes = calloc(count, sizeof *run->outcomes);
     run->points = calloc(count, sizeof *run->points);
     run->verdicts = calloc(count, sizeof *run->verdicts);
     run->floods = calloc(count, sizeof *run->floods);
     run->samples_m = calloc(samples, sizeof *run->samples_m);
     run->values = calloc(samples, sizeof *run->values);
-    if (!run->batch || !run->outcomes || !run->points || !run->verdicts || !run->floods || !run->samples_m ||
-        !run->values)
-        return tsu_no_memory(err, "a member's series");
-    return tsu_member_maker_open(&run->shared->scenario, &run->shared->plan.earthquake_fault, &run->maker, err);
+    return (run->outcomes && run->points && run->verdicts && run->floods && run->samples_m && run->values) ||
+           tsu_no_memory(err, "a member's series");
 }
 
 static void release(struct member_run *run) {
-    void *arrays[] = {run->batch, run->outcomes, run->points, run->verdicts, run->floods, run->samples_m, run->values};
+    void *arrays[] = {run->outcomes, run->points, run->verdicts, run->floods, run->samples_m, run->values};
     for (size_t k = 0; k < TSU_COUNT(arrays); k++) free(arrays[k]);
     tsu_member_grids_free(&run->grids);
-    tsu_member_maker_close(&run->maker);
 }
 
 /* Most of a far point's series is the calm before the wave, which is left out. */
@@ -147,8 +154,10 @@ static void judge_calm(const struct tsu_case *c, struct tsu_member_head *head) {
     head->fate = head->max_slip_m == 0 || c->inland ? TSU_MADE_NO_WAVE : TSU_WENT_UNSEEN;
 }
 
-static bool simulate(struct member_run *run, const struct tsu_case *c, struct tsu_error *err) {
-    struct tsu_simulation_placement placement = tsu_worker_job_placement(run->job);
+static bool simulate(void *member_run, struct tsu_error *err) {
+    struct member_run *run = member_run;
+    const struct tsu_case *c = run->c;
+    struct tsu_simulation_placement placement = tsu_worker_job_placement(run->subtask->job);
     placement.keeps_depths = true;
     struct tsu_series_target in_memory = {.rows_m = run->samples_m};
     struct tsu_simulation *simulation = NULL;
@@ -156,7 +165,7 @@ static bool simulate(struct member_run *run, const struct tsu_case *c, struct ts
     bool ok = (simulation = tsu_simulation_open(c, placement, err)) &&
               (gauges = tsu_gauges_open(tsu_gauges_setup_of(c, simulation, in_memory), err)) &&
               tsu_simulation_observe(simulation, tsu_gauges_observer(gauges), err) &&
-              tsu_worker_job_run_one(run->job, run->result.head.member, simulation, err) &&
+              tsu_worker_job_run_one(run->subtask->job, run->result.head.member, simulation, err) &&
               tsu_member_grids_read(&run->grids, c, simulation, &run->result, err);
     if (ok) tsu_gauges_assess(gauges, c, c->sites, true, run->outcomes);
     if (ok && c->flood) tsu_member_floods_replace_series(tsu_simulation_flood(simulation), run->samples_m);
@@ -167,12 +176,28 @@ static bool simulate(struct member_run *run, const struct tsu_case *c, struct ts
     return ok;
 }
 
-static bool run_case(struct member_run *run, const struct tsu_case_request *request, struct tsu_error *err) {
-    const struct tsu_case *c = request->made;
-    if (!c) *err = request->failure;
-    bool ok = c && (c->calm || c->inland || simulate(run, c, err));
-    if (ok && (c->calm || c->inland)) judge_calm(c, &run->result.head);
+static bool run_case(struct member_run *run, const struct tsu_ensemble_member *member, struct tsu_lane *lane,
+                     struct tsu_error *err) {
+    struct tsu_scenario scenario = run->shared->scenario;
+    scenario.source = member->source;
+    scenario.rules = tsu_member_rules(&scenario, member);
+    struct tsu_earthquake quake = {.at = member->at, .mw = member->mw};
+    struct tsu_case_inputs inputs = tsu_worker_job_case_inputs(run->subtask->job, &scenario);
+    inputs.engine = tsu_lane_uplift_engine(lane);
+    inputs.bathymetry = run->subtask->cached;
+    inputs.sites = run->shared->sites;
+    inputs.stretches = run->subtask->stretches;
+    inputs.may_be_calm = inputs.wants_travel = true;
+    inputs.stands_for = isnan(member->mw) ? NULL : &quake;
+    inputs.wants_completion = scenario.output.fields;
+    const struct tsu_case *c = run->c = tsu_case_make(&inputs, err);
+    if (!c) return false;
+    bool calm = c->calm || c->inland;
+    bool ok = calm || (tsu_member_grids_clear(&run->grids, c, err) && tsu_lane_use_device(lane, simulate, run, err) &&
+                       tsu_member_grids_reduce(&run->grids, c, &run->result, err));
+    if (calm) judge_calm(c, &run->result.head);
     if (ok) reduce_points(run, c);
+    tsu_case_free(c);
     return ok;
 }
 
@@ -185,36 +210,76 @@ static void begin_member(struct member_run *run, int k, const struct tsu_ensembl
 }
 
 /* One source that cannot be run does not cost a study its thousands of others. It counts as unknown. */
-static bool run_member(struct member_run *run, int k, const struct tsu_ensemble_member *member,
-                       const struct tsu_case_request *request, FILE *out, struct tsu_error *err) {
-    bool ok = true;
+static bool run_member(struct member_run *run, int k, const struct tsu_ensemble_member *member, struct tsu_lane *lane,
+                       struct tsu_error *err) {
     begin_member(run, k, member);
-    if (!run_case(run, request, err)) {
-        ok = err->code == TSU_INVALID &&
-             (tsu_is_study(&run->shared->scenario.ensemble) || tsu_fail_within(err, "member %d: ", k));
-        begin_member(run, k, member);
-        run->result.head.fate = TSU_WENT_UNSEEN, run->result.head.failed = true;
-        reduce_points(run, NULL);
-    }
-    if (ok) tsu_member_put(out, &run->result);
+    if (run_case(run, member, lane, err)) return true;
+    if (err->code != TSU_INVALID) return false;
+    if (!tsu_is_study(&run->shared->scenario.ensemble)) return tsu_fail_within(err, "member %d: ", k);
+    begin_member(run, k, member);
+    run->result.head.fate = TSU_WENT_UNSEEN, run->result.head.failed = true;
+    reduce_points(run, NULL);
+    return true;
+}
+
+static bool make_and_run_member(void *member_run, int k, struct tsu_lane *lane, struct tsu_error *err) {
+    struct member_run *run = member_run;
+    struct tsu_ensemble_member member = {0};
+    bool ok = tsu_check_cancelled(err) && tsu_ensemble_member(&run->subtask->maker, k, true, &member, err) &&
+              run_member(run, k, &member, lane, err);
+    free(member.source.faults);
     return ok;
+}
+
+static void store_member(void *member_run) {
+    const struct member_run *run = member_run;
+    tsu_member_put(run->subtask->file.out, &run->result);
+}
+
+/* Each lane holds a case and its results, so large members have few lanes, and those with nests' terrain have one. */
+static int count_lanes(const struct tsu_shared_plan *shared, int members) {
+    const double most_bytes = 512e6, per_node_bytes = 9, per_sample_bytes = 6;
+    const struct tsu_plan *plan = &shared->plan;
+    double lane_bytes = per_node_bytes * (double)tsu_nodes(&plan->mesh.lattice) + plan->timing.bytes +
+                        (sizeof(struct tsu_stretch) + per_sample_bytes * plan->samples) * shared->scenario.pois.count;
+    if (plan->floods || lane_bytes > most_bytes) return 1;
+    return (int)fmin(most_bytes / lane_bytes, tsu_min(tsu_min(omp_get_max_threads(), members), TSU_MOST_LANES));
+}
+
+static bool open_subtask(struct subtask *s, const struct tsu_shared_plan *shared, struct tsu_error *err) {
+    const struct tsu_scenario *scenario = &shared->scenario;
+    s->stretches = calloc((size_t)scenario->pois.count + 1, sizeof *s->stretches);
+    return (s->stretches || tsu_no_memory(err, "the points")) &&
+           tsu_member_maker_open(scenario, &shared->plan.earthquake_fault, &s->maker, err) &&
+           (s->cached = tsu_shared_plan_bathymetry(s->job, shared, err)) &&
+           tsu_find_stretches(scenario, &s->cached->bathymetry, shared->sites, s->stretches, err) &&
+           (!scenario->output.shoreline ||
+            (s->shores = tsu_ensemble_shores_get(s->job, &s->cached->bathymetry, &s->cached->connectivity, shared->seas,
+                                                 shared->plan.snap_km, err))) &&
+           tsu_atomic_file_open(&s->file, s->job->task->subtask.path, err);
 }
 
 bool tsu_ensemble_run_members(const struct tsu_worker_job *job, const struct tsu_shared_plan *shared,
                               struct tsu_error *err) {
-    const struct tsu_subtask_file *subtask = &job->task->subtask;
-    struct member_run run = {.job = job, .shared = shared, .grids = {.job = job, .seas = shared->seas}};
-    struct tsu_atomic_file file = {0};
-    bool ok = allocate(&run, err) && tsu_atomic_file_open(&file, subtask->path, err);
-    for (int k = subtask->first, end = k + subtask->count; ok && k < end;) {
-        struct tsu_member_batch *batch = run.batch;
-        ok = tsu_member_batch_make(job, shared, &run.maker, k, end, batch, err);
-        for (int n = 0; ok && n < batch->count; n++, k++)
-            ok = tsu_check_cancelled(err) && run_member(&run, k, &batch->members[n], &batch->cases[n], file.out, err);
-        tsu_member_batch_clear(batch);
+    int first = job->task->subtask.first, count = job->task->subtask.count;
+    struct subtask subtask = {.job = job};
+    struct member_run runs[TSU_MOST_LANES] = {0};
+    struct tsu_lane_work work = {.run = make_and_run_member,
+                                 .deliver = store_member,
+                                 .n_lanes = count_lanes(shared, count),
+                                 .device = job->context->device};
+    bool ok = open_subtask(&subtask, shared, err);
+    for (int n = 0; ok && n < work.n_lanes; n++) {
+        runs[n] = (struct member_run){
+            .subtask = &subtask, .shared = shared, .grids = {.zones = &job->zones, .all_shores = subtask.shores}};
+        work.rooms[n] = &runs[n];
+        ok = allocate(&runs[n], err);
     }
-    ok = ok && tsu_worker_job_commit_subtask(job, &file, err);
-    tsu_atomic_file_drop(&file);
-    release(&run);
+    ok =
+        ok && tsu_lanes_run(&work, first, first + count, err) && tsu_worker_job_commit_subtask(job, &subtask.file, err);
+    for (int n = 0; n < work.n_lanes; n++) release(&runs[n]);
+    tsu_atomic_file_drop(&subtask.file);
+    tsu_member_maker_close(&subtask.maker);
+    free(subtask.stretches);
     return ok;
 }

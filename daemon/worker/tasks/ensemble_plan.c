@@ -166,3 +166,11 @@ void tsu_shared_plan_free(struct tsu_shared_plan *shared) {
     free(shared->sites);
     free(shared->shown_sites);
 }
+
+const struct tsu_cached_bathymetry *tsu_shared_plan_bathymetry(const struct tsu_worker_job *job,
+                                                               const struct tsu_shared_plan *shared,
+                                                               struct tsu_error *err) {
+    return tsu_bathymetry_cache_get(&job->context->bathymetry, job->task->grid, &job->grid.grid, &shared->plan.mesh,
+                                    shared->scenario.physics.min_depth_m, tsu_outer_sea_level_m(&shared->scenario),
+                                    err);
+}

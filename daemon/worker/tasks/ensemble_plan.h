@@ -21,4 +21,9 @@ struct tsu_shared_plan {
 bool tsu_shared_plan_read(const struct tsu_worker_job *job, struct tsu_shared_plan *shared, struct tsu_error *err);
 void tsu_shared_plan_free(struct tsu_shared_plan *shared);
 
+/* From the worker's cache, and good as long as that says. */
+const struct tsu_cached_bathymetry *tsu_shared_plan_bathymetry(const struct tsu_worker_job *job,
+                                                               const struct tsu_shared_plan *shared,
+                                                               struct tsu_error *err);
+
 void tsu_shared_plan_report(const json_t *planned);
