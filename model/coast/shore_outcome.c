@@ -31,6 +31,7 @@ static struct wave measure(const struct tsu_shore_evidence *evidence, const stru
                            const struct tsu_shore_segment *segment) {
     const struct tsu_lattice *lattice = &shoreline->bathymetry->mesh.lattice;
     struct wave wave = {.coastal_m = -1, .eta_s = NAN, .travel_s = NAN};
+    double front_s = NAN; /* at the first of the sites so far */
     for (int k = 0; k < segment->n_sites; k++) {
         const struct tsu_shore_site *site = &shoreline->sites[segment->first_site + k];
         float max_m[TSU_STRETCH_NODES];
@@ -43,9 +44,9 @@ static struct wave measure(const struct tsu_shore_evidence *evidence, const stru
         if (coastal_m > wave.coastal_m)
             wave.coastal_m = coastal_m, wave.at = tsu_shore_vertex_at(lattice, site->i, site->j);
         double travel_s = tsu_travel_to_node_s(evidence->travel, site->i, site->j, depth_m);
-        double front_s = fmin(travel_s, tsu_travel_to_stretch_s(evidence->travel, &site->stretch));
         double initial_m = tsu_displacement_at(evidence->travel->front.surface, site->i, site->j);
         wave.travel_s = fmax(wave.travel_s, travel_s);
+        front_s = tsu_travel_to_stretch_s(evidence->travel, &site->stretch, fmin(front_s, travel_s));
         wave.eta_s = fmin(wave.eta_s, tsu_eta_s(&evidence->judge->scenario->levels, front_s, initial_m));
     }
     return wave;

@@ -33,7 +33,7 @@ static float depth_at_m(const struct search *s, int place) {
 }
 
 /* Whether there is water all the way to the next place east, west, north or south. */
-static bool is_open(struct search *s, int place, int east, int north) {
+static inline __attribute__((always_inline)) bool is_open(struct search *s, int place, int east, int north) {
     const struct tsu_mesh *mesh = &s->bathymetry->mesh;
     int i = column_of(s, place), j = row_of(s, place);
     for (int k = east ? s->stride_i : s->stride_j; k > 0; k--) {
@@ -54,7 +54,7 @@ struct frontier {
     int first, count;
 };
 
-static void reach(struct search *s, struct frontier *frontier, int place, float distance_km) {
+static inline void reach(struct search *s, struct frontier *frontier, int place, float distance_km) {
     if (distance_km >= s->distance_km[place] || distance_km >= s->scale * REACH_KM) return;
     if (isinf(s->distance_km[place])) s->found[s->n_found++] = (short)place;
     s->distance_km[place] = distance_km;
@@ -68,6 +68,7 @@ static void step_from(struct search *s, struct frontier *frontier, int place) {
     int x = place % SIDE, y = place / SIDE;
     if (x == 0 || y == 0 || x == SIDE - 1 || y == SIDE - 1) return;
     float here_km = s->distance_km[place], diagonal_km = sqrtf(s->dx_km * s->dx_km + s->dy_km * s->dy_km);
+#pragma GCC unroll 4
     for (int side = 0; side < 4; side++) {
         int east = (side == 0) - (side == 1), north = (side == 2) - (side == 3), next = place + east + north * SIDE;
         if (!is_open(s, place, east, north)) continue;
@@ -179,7 +180,8 @@ struct tsu_stretch tsu_stretch_of_node(const struct tsu_bathymetry *bathymetry, 
 double tsu_stretch_height_m(const struct tsu_stretch *stretch, const float *max_m) {
     double squares_m2 = 0;
     for (int k = 0; k < stretch->count; k++) {
-        double coastal_m = fmax(max_m[k], 0) * tsu_shoaling(stretch->nodes[k].depth_m);
+        if (!(max_m[k] > 0)) continue;
+        double coastal_m = max_m[k] * tsu_shoaling(stretch->nodes[k].depth_m);
         squares_m2 += stretch->nodes[k].weight * coastal_m * coastal_m;
     }
     return sqrt(squares_m2);

@@ -1,8 +1,9 @@
 /* The eikonal equation by fast marching, on the patches of the coarse sea. */
 #include "model/coast/travel.h"
 
+#include "model/coast/patch_queue.h"
+
 #include <stdlib.h>
-#include <string.h>
 
 static const float FRONT_SHARE = 0.05f; /* the front starts where the surface is this share of its largest */
 
@@ -12,14 +13,13 @@ static const double APPROACH_DEPTH_M = 200;
 
 /* What the march knows of a patch. */
 struct upwind {
-    float before_s[2]; /* the earliest of its settled neighbours east or west, and north or south */
+    float before_s[2]; /* the earliest of its settled neighbours east or west, and north or south; -1 once it is settled
+                        */
     float across_s[2]; /* how long a wave takes to cross a block here, in those two directions */
-    bool settled;
 };
 
-/* An entry of the heap has a time in its upper 32 bits, and a patch's index in the lower. The bits of floats that are
- * not negative sort as the floats do. */
-typedef uint64_t entry;
+/* The queue's slots are as long as this speed takes to cross a block, so that each gets a few patches. */
+static const float SLOT_SPEED_M_S = 40000;
 
 struct march {
     const struct tsu_connectivity *connectivity;
@@ -27,32 +27,14 @@ struct march {
     float *speed_m_s, *time_s; /* of each patch; the time counts from the start */
     float *dx_m, dy_m;         /* of a block: its width in each row of the mesh, and its height */
     struct upwind *upwind;
-    entry *heap; /* from index 1. A patch is pushed again when its time falls, so once per link at most */
-    size_t count;
+    struct tsu_patch_queue queue; /* a patch is put in again when its time falls, so once per link at most */
 };
 
-static void rise(entry *heap, size_t at, entry value) {
-    for (; heap[at / 2] > value; at /= 2) heap[at] = heap[at / 2]; /* heap[0] is 0, which ends this */
-    heap[at] = value;
-}
-
+/* The front moves on too irregularly for a processor to foresee what it will read, so that is asked for early. */
 static void push(struct march *m, int patch, float time_s) {
-    uint32_t bits;
-    memcpy(&bits, &time_s, sizeof bits);
+    __builtin_prefetch(&m->connectivity->links[m->connectivity->first_link[patch]]);
     m->time_s[patch] = time_s;
-    rise(m->heap, ++m->count, (entry)bits << 32 | (uint32_t)patch);
-}
-
-/* The gap sinks to the bottom before the last entry fills it, since that takes no branch that is hard to predict. */
-static int pop(struct march *m) {
-    entry *heap = m->heap, first = heap[1];
-    size_t at = 1, last = m->count--;
-    for (size_t child = 2; child < last; at = child, child *= 2) {
-        child += heap[child + 1] < heap[child];
-        heap[at] = heap[child];
-    }
-    rise(heap, at, heap[last]);
-    return (int)(uint32_t)first;
+    tsu_patch_queue_put(&m->queue, patch);
 }
 
 /* The upwind solution at a patch from its settled neighbours. */
@@ -66,10 +48,13 @@ static float estimate_s(const struct upwind *at) {
 
 static void settle(struct march *m, int p) {
     const struct tsu_connectivity *w = m->connectivity;
-    m->upwind[p].settled = true;
+    m->upwind[p].before_s[0] = m->upwind[p].before_s[1] = -1;
     for (const struct tsu_link *link = w->links + w->first_link[p]; link < w->links + w->first_link[p + 1]; link++) {
         struct upwind *next = &m->upwind[link->patch];
-        if (next->settled || next->before_s[link->northward] <= m->time_s[p]) continue;
+        if (next->before_s[link->northward] <= m->time_s[p]) continue;
+        int beyond = tsu_min(tsu_max(2 * link->patch - p, 0), w->n_patches); /* or one near it */
+        __builtin_prefetch(&m->upwind[beyond]), __builtin_prefetch(&m->time_s[beyond]),
+            __builtin_prefetch(&w->first_link[beyond]);
         next->before_s[link->northward] = m->time_s[p];
         float time_s = estimate_s(next);
         if (time_s < m->time_s[link->patch]) push(m, link->patch, time_s);
@@ -86,17 +71,14 @@ static void march(struct march *m) {
     for (int p = 0; p < w->n_patches; p++) {
         m->time_s[p] = INFINITY;
         m->speed_m_s[p] = sqrtf((float)TSU_GRAVITY_M_S2 * tsu_slowed_depth_m(m->front->slowing, w->patches[p].depth_m));
-        m->upwind[p] = (struct upwind){
-            {INFINITY, INFINITY}, {m->dx_m[(int)w->patches[p].j] / m->speed_m_s[p], m->dy_m / m->speed_m_s[p]}, false};
+        m->upwind[p] = (struct upwind){{INFINITY, INFINITY},
+                                       {m->dx_m[(int)w->patches[p].j] / m->speed_m_s[p], m->dy_m / m->speed_m_s[p]}};
     }
     struct tsu_window at = surface->window;
     for (int j = at.j0; j < at.j0 + at.ny; j++)
         for (int i = at.i0; i < at.i0 + at.nx; i++)
             if (starts_front(surface, i, j) && m->time_s[tsu_patch_of(w, i, j)] > 0) push(m, tsu_patch_of(w, i, j), 0);
-    while (m->count) {
-        int p = pop(m);
-        if (!m->upwind[p].settled) settle(m, p);
-    }
+    for (int p; (p = tsu_patch_queue_take(&m->queue)) >= 0;) settle(m, p);
 }
 
 bool tsu_travel_map_make(const struct tsu_connectivity *connectivity, struct tsu_front front,
@@ -104,25 +86,28 @@ bool tsu_travel_map_make(const struct tsu_connectivity *connectivity, struct tsu
     const struct tsu_lattice *lattice = &connectivity->mesh.lattice;
     size_t n = (size_t)connectivity->n_patches + 1;
     double per_deg_m = connectivity->block * front.radius_m * TSU_RAD_PER_DEG;
-    *map = (struct tsu_travel_map){connectivity, front, calloc(n, sizeof(float)), calloc(n, sizeof(float))};
+    *map = (struct tsu_travel_map){connectivity, front, calloc(n, sizeof(float)), calloc(n, sizeof(float)),
+                                   calloc((size_t)lattice->ny, sizeof(double))};
     struct march m = {.connectivity = connectivity,
                       .front = &front,
                       .speed_m_s = map->speed_m_s,
                       .time_s = map->time_s,
                       .dx_m = calloc((size_t)lattice->ny, sizeof *m.dx_m),
                       .dy_m = (float)(per_deg_m * lattice->dlat_deg),
-                      .upwind = calloc(n, sizeof *m.upwind),
-                      .heap = malloc((n + (size_t)connectivity->first_link[connectivity->n_patches]) * sizeof *m.heap)};
-    bool ok = m.speed_m_s && m.time_s && m.dx_m && m.upwind && m.heap;
+                      .upwind = malloc(n * sizeof *m.upwind)};
+    size_t most_puts = n + (size_t)connectivity->first_link[connectivity->n_patches];
+    bool ok = m.speed_m_s && m.time_s && map->cos_lat && m.dx_m && m.upwind &&
+              tsu_patch_queue_open(&m.queue, m.time_s, most_puts, m.dy_m / SLOT_SPEED_M_S);
     if (ok) {
-        m.heap[0] = 0;
-        for (int j = 0; j < lattice->ny; j++)
-            m.dx_m[j] = (float)(per_deg_m * lattice->dlon_deg * cos(tsu_lat_at(lattice, j) * TSU_RAD_PER_DEG));
+        for (int j = 0; j < lattice->ny; j++) {
+            map->cos_lat[j] = cos(tsu_lat_at(lattice, j) * TSU_RAD_PER_DEG);
+            m.dx_m[j] = (float)(per_deg_m * lattice->dlon_deg * map->cos_lat[j]);
+        }
         march(&m);
     }
     free(m.dx_m);
     free(m.upwind);
-    free(m.heap);
+    tsu_patch_queue_close(&m.queue);
     if (!ok) tsu_travel_map_free(map);
     return ok || tsu_no_memory(err, "travel times");
 }
@@ -130,6 +115,7 @@ bool tsu_travel_map_make(const struct tsu_connectivity *connectivity, struct tsu
 void tsu_travel_map_free(struct tsu_travel_map *map) {
     free(map->speed_m_s);
     free(map->time_s);
+    free(map->cos_lat);
     *map = (struct tsu_travel_map){0};
 }
 
@@ -144,7 +130,7 @@ double tsu_travel_to_node_s(const struct tsu_travel_map *map, int i, int j, doub
     int own = tsu_patch_of(w, i, j);
     if (isinf(map->time_s[own])) return NAN;
     double dy_m = map->front.radius_m * lattice->dlat_deg * TSU_RAD_PER_DEG, speed_m_s = speed_at_m_s(map, depth_m);
-    double dx_m = dy_m * lattice->dlon_deg / lattice->dlat_deg * cos(tsu_lat_at(lattice, j) * TSU_RAD_PER_DEG);
+    double dx_m = dy_m * lattice->dlon_deg / lattice->dlat_deg * map->cos_lat[j];
     double time_s = INFINITY;
     /* By way of the middle of its own patch or a neighbouring one, over a floor that slopes evenly from there. */
     for (int k = w->first_link[own] - 1; k < w->first_link[own + 1]; k++) {
@@ -152,7 +138,8 @@ double tsu_travel_to_node_s(const struct tsu_travel_map *map, int i, int j, doub
         double columns = fabs((double)w->patches[p].i - i), north_m = ((double)w->patches[p].j - j) * dy_m;
         double east_m = (w->mesh.wraps ? fmin(columns, lattice->nx - columns) : columns) * dx_m;
         double distance_m = sqrt(east_m * east_m + north_m * north_m);
-        time_s = fmin(time_s, map->time_s[p] + 2 * distance_m / (map->speed_m_s[p] + speed_m_s));
+        double by_way_s = map->time_s[p] + 2 * distance_m / (map->speed_m_s[p] + speed_m_s);
+        time_s = by_way_s < time_s ? by_way_s : time_s;
     }
     return round(map->front.start_s + time_s);
 }
@@ -167,8 +154,8 @@ static double not_before_s(const struct tsu_travel_map *map, int i, int j) {
     return map->front.start_s + time_s - 0.5; /* the time is rounded */
 }
 
-double tsu_travel_to_stretch_s(const struct tsu_travel_map *map, const struct tsu_stretch *stretch) {
-    double time_s = NAN, approach_m_s = speed_at_m_s(map, APPROACH_DEPTH_M);
+double tsu_travel_to_stretch_s(const struct tsu_travel_map *map, const struct tsu_stretch *stretch, double by_s) {
+    double time_s = by_s, approach_m_s = speed_at_m_s(map, APPROACH_DEPTH_M);
     for (const struct tsu_stretch_node *node = stretch->nodes; node < stretch->nodes + stretch->count; node++) {
         double approach_s = 1e3 * node->distance_km / approach_m_s;
         if (not_before_s(map, node->i, node->j) + approach_s > time_s) continue;
@@ -211,7 +198,7 @@ void tsu_time_sites(const struct tsu_travel_map *map, const struct tsu_pois *poi
         struct tsu_site *site = &sites[p];
         if (site->status != TSU_SITE_OK) continue;
         site->travel_s = tsu_travel_to_node_s(map, site->i, site->j, site->depth_m);
-        site->front_s = fmin(site->travel_s, tsu_travel_to_stretch_s(map, &stretches[p]));
+        site->front_s = tsu_travel_to_stretch_s(map, &stretches[p], site->travel_s);
         if (isnan(site->travel_s) && map->front.surface->largest_m > 0)
             tsu_warn(warnings, "pois_unreachable", "/pois",
                      "no water within the region leads from the source to point \"%s\", so it is not assessed",

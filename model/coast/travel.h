@@ -17,7 +17,8 @@ struct tsu_travel_map {
     const struct tsu_connectivity *connectivity;
     struct tsu_front front;
     float *speed_m_s;
-    float *time_s; /* from the front's start; infinite where no water leads */
+    float *time_s;   /* from the front's start; infinite where no water leads */
+    double *cos_lat; /* of each row of the mesh */
 };
 
 bool tsu_travel_map_make(const struct tsu_connectivity *connectivity, struct tsu_front front,
@@ -25,9 +26,10 @@ bool tsu_travel_map_make(const struct tsu_connectivity *connectivity, struct tsu
 void tsu_travel_map_free(struct tsu_travel_map *map);
 
 /* These give whole seconds from the origin time, or NaN if no water leads there: to a node of water, to a stretch of
- * coast, and to the last water that the front reaches. */
+ * coast, and to the last water that the front reaches. The second gives by_s, which is whole or NaN, if that is sooner.
+ */
 double tsu_travel_to_node_s(const struct tsu_travel_map *map, int i, int j, double depth_m);
-double tsu_travel_to_stretch_s(const struct tsu_travel_map *map, const struct tsu_stretch *stretch);
+double tsu_travel_to_stretch_s(const struct tsu_travel_map *map, const struct tsu_stretch *stretch, double by_s);
 double tsu_travel_to_last_s(const struct tsu_travel_map *map);
 
 /* When the front comes to the first and to the last water on a lattice. If that has none which the front reaches, both
