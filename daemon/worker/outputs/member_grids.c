@@ -40,9 +40,7 @@ bool tsu_member_grids_read(struct tsu_member_grids *g, const struct tsu_case *c,
 
 static bool make_map(struct tsu_member_grids *g, const struct tsu_case *c, struct tsu_member_result *member,
                      struct tsu_error *err) {
-    if (!(g->map.codes || tsu_member_map_open(&g->map, &c->plan.mesh.lattice, err)) ||
-        !tsu_member_map_read(&g->map, c, g->max_m, err))
-        return false;
+    if (!tsu_member_map_read(&g->map, c, g->max_m, err)) return false;
     member->head.n_rows = c->plan.mesh.lattice.ny, member->head.n_runs = (int64_t)g->map.n_runs;
     member->row_starts = g->map.row_starts, member->runs = g->map.runs;
     return true;

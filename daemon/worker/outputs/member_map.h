@@ -4,12 +4,9 @@
 
 /* Room for one member at a time. Zeroed, it can be freed. */
 struct tsu_member_map {
-    uint8_t *codes; /* of each node */
     uint32_t *row_starts, *runs;
     size_t n_runs;
 };
-
-bool tsu_member_map_open(struct tsu_member_map *map, const struct tsu_lattice *lattice, struct tsu_error *err);
 
 /* Sets row_starts and runs from the greatest height at each node. The case has a completion map. */
 bool tsu_member_map_read(struct tsu_member_map *map, const struct tsu_case *c, const float *max_m,
