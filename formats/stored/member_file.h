@@ -79,8 +79,8 @@ struct tsu_member_result {
     const struct tsu_flood_summary *areas;
 };
 
-static inline float tsu_member_height_m(const struct tsu_member_result *member, int poi, int sample) {
-    const struct tsu_member_point *point = &member->points[poi];
+static inline float tsu_member_height_m(const struct tsu_member_result *member, const struct tsu_member_point *point,
+                                        int sample) {
     return sample < point->first_sample
                ? 0
                : point->unit_m * (float)member->values[point->first_value + sample - point->first_sample];

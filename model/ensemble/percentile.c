@@ -141,3 +141,46 @@ void tsu_percentiles(struct tsu_weighted *items, int count, const double *shares
     for (int k = 0; k < count; k++) s.total += items[k].weight;
     find(&s, items, count, 0, 0, n_shares);
 }
+
+enum { EVEN_BINS = 128 };
+
+static inline uint8_t even_bin_of(float value, float least, float per_value) {
+    float place = (value - least) * per_value; /* not a number if all values are equal */
+    return (uint8_t)(place < EVEN_BINS - 1 ? place : EVEN_BINS - 1);
+}
+
+/* Cuts the span of the values into even bins, and sets the bin of each, and those of the least and the greatest. */
+static void bin_evenly(const float *restrict values, int count, uint8_t *restrict bins, int *first, int *last) {
+    float least = values[0], most = values[0];
+#pragma omp simd reduction(min : least) reduction(max : most)
+    for (int k = 0; k < count; k++)
+        least = values[k] < least ? values[k] : least, most = values[k] > most ? values[k] : most;
+    float per_value = (EVEN_BINS - 1) / (most - least);
+#pragma omp simd
+    for (int k = 0; k < count; k++) bins[k] = even_bin_of(values[k], least, per_value);
+    *first = even_bin_of(least, least, per_value), *last = even_bin_of(most, least, per_value);
+}
+
+void tsu_percentile_values(const float *values, const double *weights, int count, const double *shares, int n_shares,
+                           struct tsu_weighted *room, struct tsu_weighted *found) {
+    if (count >= FEWEST_TO_BIN) {
+        for (int k = 0; k < count; k++) room[k] = (struct tsu_weighted){values[k], 0, weights[k]};
+        tsu_percentiles(room, count, shares, n_shares, found);
+        return;
+    }
+    uint8_t bins[FEWEST_TO_BIN];
+    double below[EVEN_BINS + 1] = {0};
+    int bin, last;
+    bin_evenly(values, count, bins, &bin, &last);
+    for (int k = 0; k < count; k++) below[bins[k] + 1] += weights[k];
+    for (int b = bin; b <= last; b++) below[b + 1] += below[b];
+    struct search s = {shares, below[last + 1], found};
+    for (int first = 0, end = 0; first < n_shares; first = end, bin++) {
+        while (bin < last && !reaches(&s, first, below[bin + 1])) bin++;
+        while (end < n_shares && (bin == last || reaches(&s, end, below[bin + 1]))) end++;
+        int taken = 0;
+        for (const uint8_t *at = bins; (at = memchr(at, bin, (size_t)(bins + count - at))); at++)
+            room[taken++] = (struct tsu_weighted){values[at - bins], 0, weights[at - bins]};
+        find(&s, room, taken, below[bin], first, end);
+    }
+}

@@ -17,3 +17,7 @@ bool tsu_weight_reaches(double weight, double share, double total);
  * share of 0 gives the least value and one of 1 the greatest, however little weight those have. */
 void tsu_percentiles(struct tsu_weighted *items, int count, const double *shares, int n_shares,
                      struct tsu_weighted *found);
+
+/* The same for a caller that wants only the values, which is several times faster. The room is for `count` items. */
+void tsu_percentile_values(const float *values, const double *weights, int count, const double *shares, int n_shares,
+                           struct tsu_weighted *room, struct tsu_weighted *found);

@@ -1,6 +1,7 @@
 #include "products/ensemble/member_sums.h"
 
 #include "base/heartbeat.h"
+#include "base/parallel.h"
 #include "model/ensemble/percentile.h"
 
 #include <stdlib.h>
@@ -85,48 +86,72 @@ bool tsu_members_outcomes(const struct tsu_scenario *scenario, const struct tsu_
     return tsu_check_cancelled(err);
 }
 
-static void sample_point(const struct tsu_members *members, int p, int shown, int first, int count,
-                         float *const rows[TSU_BANDS + 1], struct tsu_weighted *items) {
+enum { SAMPLES_IN_A_TURN = 32 };
+
+struct sampling {
+    const struct tsu_members *members;
+    const struct tsu_hazard *hazard;
+    int first, count;
+    float *const *rows;
+    double *weights; /* of the members whose waves are known */
+    int n_known;
+};
+
+/* Sets a row of the known members' heights for each of these samples. */
+static void read_heights(const struct sampling *s, int p, int first, int count, float *height_m) {
+    size_t stride = (size_t)s->n_known;
+    for (const struct tsu_member_result *member = s->members->items; member < s->members->items + s->members->count;
+         member++) {
+        if (member->head.fate == TSU_WENT_UNSEEN) continue;
+        struct tsu_member_point point = member->points[p];
+        for (int k = 0; k < count; k++) height_m[k * stride] = tsu_member_height_m(member, &point, first + k);
+        height_m++;
+    }
+}
+
+/* The room is for an item and a turn's heights of each member. */
+static bool sample_point(void *sampling, int p, void *room, struct tsu_error *err) {
+    const struct sampling *s = sampling;
+    const struct tsu_members *members = s->members;
+    struct tsu_weighted *items = room, found[TSU_BANDS];
+    float *height_m = (float *)(items + members->count);
     double shares[TSU_BANDS];
     for (int b = 0; b < TSU_BANDS; b++) shares[b] = tsu_bands[b].share;
-    int calm_until = INT_MAX;
+    int shown = s->hazard->points[p].own.shown, calm_until = INT_MAX, end = s->first + s->count;
     for (int m = 0; m < members->count; m++) calm_until = tsu_min(calm_until, members->items[m].points[p].first_sample);
-    for (int k = first; k < first + count; k++) {
-        size_t at = (size_t)(k - first) * members->items[0].head.n_pois + p;
+    calm_until = tsu_max(calm_until, s->first);
+    for (int k = s->first; k < end; k++) {
+        size_t at = (size_t)(k - s->first) * members->items[0].head.n_pois + p;
         if (shown < 0 || k < calm_until) {
-            for (int b = 0; b <= TSU_BANDS; b++) rows[b][at] = shown < 0 ? NAN : 0;
+            for (int b = 0; b <= TSU_BANDS; b++) s->rows[b][at] = shown < 0 ? NAN : 0;
             continue;
         }
-        int n = 0;
-        for (const struct tsu_member_result *member = members->items; member < members->items + members->count;
-             member++)
-            if (member->head.fate != TSU_WENT_UNSEEN)
-                items[n++] = (struct tsu_weighted){tsu_member_height_m(member, p, k), 0, member->head.weight};
-        struct tsu_weighted found[TSU_BANDS];
-        tsu_percentiles(items, n, shares, TSU_BANDS, found);
-        for (int b = 0; b < TSU_BANDS; b++) rows[b][at] = found[b].value;
-        rows[TSU_BANDS][at] = tsu_member_height_m(&members->items[shown], p, k);
-        tsu_heartbeat();
+        int in_turn = (k - calm_until) % SAMPLES_IN_A_TURN;
+        if (!in_turn && !tsu_check_cancelled(err)) return false;
+        if (!in_turn) read_heights(s, p, k, tsu_min(SAMPLES_IN_A_TURN, end - k), height_m);
+        tsu_percentile_values(height_m + (size_t)in_turn * s->n_known, s->weights, s->n_known, shares, TSU_BANDS, items,
+                              found);
+        for (int b = 0; b < TSU_BANDS; b++) s->rows[b][at] = found[b].value;
+        s->rows[TSU_BANDS][at] = tsu_member_height_m(&members->items[shown], &members->items[shown].points[p], k);
     }
+    return true;
 }
 
 bool tsu_members_sample(const struct tsu_members *members, const struct tsu_hazard *hazard, int first, int count,
                         float *const rows[TSU_BANDS + 1], struct tsu_error *err) {
-    int n_pois = members->items[0].head.n_pois, step = between_releases(members), ok = 1;
+    int n_pois = members->items[0].head.n_pois, step = between_releases(members);
+    struct sampling s = {members, hazard, first, count, rows, calloc((size_t)members->count, sizeof *s.weights), 0};
+    struct tsu_parallel_loop loop = {
+        sample_point, &s, members->count * (sizeof(struct tsu_weighted) + SAMPLES_IN_A_TURN * sizeof(float)), false};
+    bool ok = s.weights || tsu_no_memory(err, "the series' bands");
+    for (int m = 0; ok && m < members->count; m++)
+        if (members->items[m].head.fate != TSU_WENT_UNSEEN) s.weights[s.n_known++] = members->items[m].head.weight;
     for (int from = 0; ok && from < n_pois; from += step) {
-#pragma omp parallel reduction(& : ok)
-        {
-            struct tsu_weighted *items = calloc((size_t)members->count, sizeof *items);
-            ok = items != NULL;
-#pragma omp for schedule(dynamic)
-            for (int p = from; p < tsu_min(from + step, n_pois); p++)
-                if (items && tsu_heartbeat())
-                    sample_point(members, p, hazard->points[p].own.shown, first, count, rows, items);
-            free(items);
-        }
+        ok = tsu_parallel_for(loop, from, tsu_min(from + step, n_pois), err);
         tsu_members_release_pages(members);
     }
-    return (ok || tsu_no_memory(err, "the series' bands")) && tsu_check_cancelled(err);
+    free(s.weights);
+    return ok;
 }
 
 /* Which members count at a node: those that meet either of the first two conditions. */
