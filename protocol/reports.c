@@ -38,7 +38,7 @@ static json_t *encode_pois(const struct tsu_pois_report *pois) {
     json_t *list = json_array();
     for (int k = 0; k < pois->count; k++) {
         const struct tsu_poi_report *poi = &pois->items[k];
-        list = tsu_json_append(list, json_pack("[i s s]", poi->place, poi->id, poi->result));
+        list = tsu_json_append(list, poi->result ? json_pack("[i s]", poi->place, poi->id) : NULL);
     }
     return json_pack("{so sb}", "pois", list, "final", pois->final);
 }
@@ -106,9 +106,24 @@ static json_t *encode_members(const struct tsu_report *r) {
     return NULL;
 }
 
+/* Takes over the line. Compact JSON has no tab, and quoting the results would take longer than storing them. */
+static char *add_results(char *line, const struct tsu_pois_report *pois) {
+    size_t used = strlen(line), size = used + 1;
+    for (int k = 0; k < pois->count; k++) size += 1 + strlen(pois->items[k].result);
+    char *longer = realloc(line, size);
+    if (!longer) {
+        free(line);
+        return NULL;
+    }
+    char *end = longer + used;
+    for (int k = 0; k < pois->count; k++) end = stpcpy(stpcpy(end, "\t"), pois->items[k].result);
+    return longer;
+}
+
 char *tsu_report_encode(const struct tsu_report *report) {
     json_t *json = encode_members(report);
-    return json ? tsu_json_dump(tsu_json_set(json, "type", json_string(report_names[report->kind]))) : NULL;
+    char *line = json ? tsu_json_dump(tsu_json_set(json, "type", json_string(report_names[report->kind]))) : NULL;
+    return line && report->kind == TSU_REPORT_POIS ? add_results(line, &report->pois) : line;
 }
 
 /* The decoders are false for a malformed report. They set *err only if memory ran out instead. */
@@ -120,11 +135,14 @@ static bool decode_pois(json_t *json, struct tsu_report *r, struct tsu_error *er
     struct tsu_poi_report *items = r->owned_list = calloc(json_array_size(list) + 1, sizeof *items);
     if (!items) return tsu_no_memory(err, "point results");
     r->pois = (struct tsu_pois_report){items, (int)json_array_size(list), final};
-    for (int k = 0; k < r->pois.count; k++)
-        if (json_unpack(json_array_get(list, (size_t)k), "[i s s]", &items[k].place, &items[k].id, &items[k].result) ||
-            items[k].place < 0)
+    char *rest = r->owned_text;
+    for (int k = 0; k < r->pois.count; k++) {
+        const char *result = items[k].result = strsep(&rest, "\t");
+        if (json_unpack(json_array_get(list, (size_t)k), "[i s]", &items[k].place, &items[k].id) != 0 ||
+            items[k].place < 0 || !result || result[0] != '{' || result[strlen(result) - 1] != '}')
             return false;
-    return true;
+    }
+    return !rest;
 }
 
 static bool decode_frame(json_t *json, struct tsu_frame_report *frame) {
@@ -231,13 +249,18 @@ static bool decode_members(json_t *json, struct tsu_report *r, struct tsu_error 
 
 void tsu_report_decode(struct tsu_span line, struct tsu_report *report) {
     memset(report, 0, sizeof *report);
-    report->owned_json = json_loadb(line.at, line.size, 0, NULL);
+    const char *tab = line.size ? memchr(line.at, '\t', line.size) : NULL;
+    size_t size = tab ? (size_t)(tab - line.at) : line.size;
+    report->owned_json = json_loadb(line.at, size, 0, NULL);
     const char *name = "";
     json_unpack(report->owned_json, "{ss}", "type", &name);
     int kind = tsu_name_index(report_names, name);
     report->kind = kind < 0 ? TSU_REPORT_GARBLED : (enum tsu_report_kind)kind;
     struct tsu_error err = {0};
-    if (decode_members(report->owned_json, report, &err)) return;
+    bool copied =
+        !tab || (report->kind == TSU_REPORT_POIS && ((report->owned_text = strndup(tab + 1, line.size - size - 1)) ||
+                                                     tsu_no_memory(&err, "point results")));
+    if (copied && decode_members(report->owned_json, report, &err)) return;
     if (!err.code) tsu_error_set(&err, TSU_DEVICE, "", "the worker sent a garbled message");
     report->kind = kind < 0 && name[0] ? TSU_REPORT_UNKNOWN : TSU_REPORT_GARBLED;
     report->failed = (struct tsu_failed_report){.problem = err};
@@ -246,5 +269,6 @@ void tsu_report_decode(struct tsu_span line, struct tsu_report *report) {
 void tsu_report_free(struct tsu_report *report) {
     json_decref(report->owned_json);
     free(report->owned_list);
+    free(report->owned_text);
     *report = (struct tsu_report){0};
 }

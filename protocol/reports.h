@@ -1,5 +1,5 @@
-/* What a worker says about its task (tasks.h). Each report is one line of JSON on the worker's standard output. Only
- * reports.c knows how the lines are spelled.
+/* What a worker says about its task (tasks.h). Each report is one line of JSON on the worker's standard output. In
+ * one of points, their results follow that JSON, each after a tab. Only reports.c knows how the lines are spelled.
  *
  * A job sends `taken` first and `done` or `failed` last. Members of type json_t are documents of the HTTP API, which
  * pass through unread. */
@@ -54,7 +54,7 @@ struct tsu_progress_report {
 struct tsu_poi_report {
     int place; /* in the job's list of points */
     const char *id;
-    const char *result; /* JSON text, which the daemon stores as it is */
+    const char *result; /* a JSON object with no tab, which the daemon stores as it is */
 };
 
 /* The points whose results have changed. */
@@ -150,8 +150,9 @@ struct tsu_report {
         struct tsu_done_report done;
         struct tsu_failed_report failed;
     };
-    json_t *owned_json; /* these two are the decoder's */
+    json_t *owned_json; /* these three are the decoder's */
     void *owned_list;
+    char *owned_text;
 };
 
 /* Whether `failed.problem` is filled. */

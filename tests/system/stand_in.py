@@ -21,8 +21,8 @@ def server():
     return json.loads((FOLDER / "server.json").read_text())
 
 
-def say(report):
-    sys.stdout.write(json.dumps(report) + "\n")
+def say(report, *results):
+    sys.stdout.write("\t".join([json.dumps(report), *results]) + "\n")
     sys.stdout.flush()
 
 
@@ -32,14 +32,16 @@ def fail(detail, **more):
 
 
 def pass_reports():
-    for report in map(json.loads, worker.stdout):
+    for line in worker.stdout:
+        head, *results = line.decode().rstrip("\n").split("\t")
+        report = json.loads(head)
         if "devices" in report:
             card = {"backend": "cuda", "name": "Stand-in", "memory_bytes": 80e9, "ability": "sm_90"}
             cards = [{**card, **each, "index": k} for k, each in enumerate(server()["cards"])]
             report.update(devices=cards + report["devices"][-1:], no_card="system not yet initialized", has_driver=True)
         if opened and report["type"] in ("heartbeat", "ready"):
             say({"type": "memory", "free_bytes": server()["cards"][opened[0]].get("free_bytes", 77e9)})
-        say(report)
+        say(report, *results)
     os._exit(worker.wait())
 
 

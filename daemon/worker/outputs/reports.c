@@ -40,7 +40,7 @@ static void send_pois(const struct tsu_poi_context *context, const struct tsu_ou
         for (; p < count && n < POIS_IN_A_REPORT; p++)
             if (!before || !tsu_outcome_equal(&now[p], &before[p])) places[n++] = p;
         struct tsu_poi_report items[POIS_IN_A_REPORT];
-#pragma omp parallel for if (final && n > 100)
+#pragma omp parallel for schedule(dynamic, 8) if (final && n > 100)
         for (int k = 0; k < n; k++) items[k] = describe(context, places[k], &now[places[k]]);
         if (n || final)
             tsu_channel_send(&(struct tsu_report){.kind = TSU_REPORT_POIS, .pois = {items, n, final && p == count}});
