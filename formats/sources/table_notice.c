@@ -37,10 +37,12 @@ static const struct tsu_column columns[COLUMNS] = {
     [STRIKE] = {"strike", NULL, false}, /* which marks a table of faults */
 };
 
+/* Every source file is asked about, and seeking a header where there is none takes milliseconds. So this first looks
+ * for the letters of a magnitude's heading. */
 bool tsu_is_table_of_notices(struct tsu_span text) {
     struct tsu_table t;
-    return tsu_table_open(text, columns, COLUMNS, &t) && t.place[TIME] >= 0 && t.place[MAGNITUDE] >= 0 &&
-           (t.place[ID] >= 0 || t.place[SCALE] >= 0) && t.place[STRIKE] < 0;
+    return tsu_span_find(text, "mag", NULL) && tsu_table_open(text, columns, COLUMNS, &t) && t.place[TIME] >= 0 &&
+           t.place[MAGNITUDE] >= 0 && (t.place[ID] >= 0 || t.place[SCALE] >= 0) && t.place[STRIKE] < 0;
 }
 
 static void copy_cell(const struct tsu_table *t, int column, char *array, size_t size) {
