@@ -61,29 +61,38 @@ static void send_plan(struct tsu_live_reports *r) {
     tsu_report_planned(tsu_settings_write(&r->c->scenario), model, tsu_warnings_write(&r->warnings));
 }
 
-static bool report(void *reports, struct tsu_error *err) {
+static bool find_travel_times(void *reports, struct tsu_error *err) {
     struct tsu_live_reports *r = reports;
-    r->warnings = r->c->warnings;
-    if (!(r->travel = tsu_case_travel_times(r->c, &r->spare_travel, r->sites, &r->warnings, err))) return false;
-    send_plan(r);
-    keep_reporting(r);
-    return true;
+    return (r->travel = tsu_case_travel_times(r->c, &r->spare_travel, r->sites, &r->warnings, err)) != NULL;
 }
 
-bool tsu_live_reports_start(struct tsu_live_reports *r, const struct tsu_case *c,
-                            const struct tsu_simulation *simulation, struct tsu_gauges *gauges, struct tsu_error *err) {
+bool tsu_live_reports_open(struct tsu_live_reports *r, const struct tsu_case *c, struct tsu_error *err) {
     size_t count = (size_t)c->scenario.pois.count + 1;
     *r = (struct tsu_live_reports){.c = c,
-                                   .began_s = tsu_now_s(),
-                                   .first_step = tsu_gauges_assess(gauges, c, c->sites, false, NULL),
-                                   .gauges = gauges,
-                                   .status = tsu_simulation_status(simulation),
+                                   .warnings = c->warnings,
                                    .sites = calloc(count, sizeof *r->sites),
                                    .outcomes = calloc(2 * count, sizeof *r->outcomes),
                                    .lock = PTHREAD_MUTEX_INITIALIZER,
                                    .stopped = PTHREAD_COND_INITIALIZER};
     return ((r->sites && r->outcomes) || tsu_no_memory(err, "the points' results")) &&
-           tsu_thread_start(&r->thread, report, r, err);
+           tsu_thread_start(&r->marching, find_travel_times, r, err);
+}
+
+static bool report(void *reports, struct tsu_error *err) {
+    struct tsu_live_reports *r = reports;
+    if (!tsu_thread_join(&r->marching, err)) return false;
+    send_plan(r);
+    keep_reporting(r);
+    return true;
+}
+
+bool tsu_live_reports_start(struct tsu_live_reports *r, const struct tsu_simulation *simulation,
+                            struct tsu_gauges *gauges, struct tsu_error *err) {
+    r->began_s = tsu_now_s();
+    r->first_step = tsu_gauges_assess(gauges, r->c, r->c->sites, false, NULL);
+    r->gauges = gauges;
+    r->status = tsu_simulation_status(simulation);
+    return tsu_thread_start(&r->thread, report, r, err);
 }
 
 bool tsu_live_reports_stop(struct tsu_live_reports *r, struct tsu_error *err) {
@@ -92,7 +101,7 @@ bool tsu_live_reports_stop(struct tsu_live_reports *r, struct tsu_error *err) {
     r->stopping = true;
     pthread_cond_signal(&r->stopped);
     pthread_mutex_unlock(&r->lock);
-    return tsu_thread_join(&r->thread, err);
+    return tsu_thread_join(&r->thread, err) && tsu_thread_join(&r->marching, err);
 }
 
 void tsu_live_reports_send_final(struct tsu_live_reports *r) {

@@ -1,5 +1,5 @@
-/* A thread that tells the daemon how a forecast stands while it runs. It first finds the travel times, if the case has
- * none, so that the solver does not wait for them. */
+/* A thread that tells the daemon how a forecast stands while it runs. Another first finds the travel times, if the case
+ * has none, so that the solver does not wait for them. */
 #pragma once
 #include "base/thread.h"
 #include "simulation/gauges.h"
@@ -18,17 +18,20 @@ struct tsu_live_reports {
     int warnings_sent;
     struct tsu_outcome
         *outcomes; /* two lists: the present one, and the one last sent. In the end, the first is final */
-    struct tsu_thread thread;
+    struct tsu_thread marching, thread;
     pthread_mutex_t lock;
     pthread_cond_t stopped;
     bool stopping;
 };
 
-/* Once the simulation has begun. */
-bool tsu_live_reports_start(struct tsu_live_reports *reports, const struct tsu_case *c,
-                            const struct tsu_simulation *simulation, struct tsu_gauges *gauges, struct tsu_error *err);
+/* As soon as the case is made. This begins on the travel times. */
+bool tsu_live_reports_open(struct tsu_live_reports *reports, const struct tsu_case *c, struct tsu_error *err);
 
-/* Waits for the thread, and fails if that has. */
+/* Once the simulation has begun. */
+bool tsu_live_reports_start(struct tsu_live_reports *reports, const struct tsu_simulation *simulation,
+                            struct tsu_gauges *gauges, struct tsu_error *err);
+
+/* Waits for the threads, and fails if one has. */
 bool tsu_live_reports_stop(struct tsu_live_reports *reports, struct tsu_error *err);
 
 /* After it has stopped, and the series are whole. */

@@ -22,7 +22,7 @@ struct forecast {
 static bool set_up(struct forecast *f, struct tsu_error *err) {
     const struct tsu_worker_job *job = f->job;
     struct tsu_case_inputs inputs = tsu_worker_job_case_inputs(job, &job->scenario);
-    return (f->c = tsu_case_make(&inputs, err)) &&
+    return (f->c = tsu_case_make(&inputs, err)) && tsu_live_reports_open(&f->reports, f->c, err) &&
            (f->simulation = tsu_simulation_open(f->c, tsu_worker_job_placement(job), err)) &&
            tsu_series_output_open(job->task->folder, &f->c->scenario, &f->c->plan, &f->series, err) &&
            (f->gauges = tsu_gauges_open(tsu_gauges_setup_of(f->c, f->simulation, f->series), err)) &&
@@ -32,7 +32,7 @@ static bool set_up(struct forecast *f, struct tsu_error *err) {
            tsu_flood_output_open(&f->flood, job, f->simulation, err) &&
            tsu_simulation_begin(f->simulation, tsu_worker_job_checkpoints(job), err) &&
            tsu_gauges_read_stretches(f->gauges, tsu_simulation_domains(f->simulation)[0], err) &&
-           tsu_live_reports_start(&f->reports, f->c, f->simulation, f->gauges, err);
+           tsu_live_reports_start(&f->reports, f->simulation, f->gauges, err);
 }
 
 /* The points go out first, and the daemon serves their series from then on. So the series must last even if the grids
