@@ -54,7 +54,7 @@ def undisturbed(daemon):
 
 
 def test_one_virtual_gpu_gives_the_same_bits_and_the_stream_counts_each_member_once(serve, undisturbed):
-    daemon = serve("[pool only]\nvirtual_gpus = 1\n")
+    daemon = serve("[pool only]\nvirtual_gpus = 1\n", env={"OMP_NUM_THREADS": "6"})  # and so six lanes
     job_id = daemon.submit(ENSEMBLE)
     events = list(daemon.events(job_id))
     assert results(daemon, job_id) == undisturbed
