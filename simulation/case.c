@@ -96,10 +96,14 @@ static bool damping_follows_front(const struct tsu_physics *physics) {
     return physics->damping_per_s > 0 && physics->damping_from == TSU_FROM_COMPLETE;
 }
 
-struct tsu_front tsu_case_front(const struct tsu_case *c, const struct tsu_displacement *surface) {
-    const struct tsu_physics *physics = &c->scenario.physics;
-    return (struct tsu_front){surface, c->plan.timing.start_s, physics->earth_radius_km * 1e3,
+struct tsu_front tsu_front_of(const struct tsu_physics *physics, const struct tsu_displacement *surface,
+                              double start_s) {
+    return (struct tsu_front){surface, start_s, physics->earth_radius_km * 1e3,
                               tsu_slowing_of(physics->compressibility, physics->elastic_loading)};
+}
+
+struct tsu_front tsu_case_front(const struct tsu_case *c, const struct tsu_displacement *surface) {
+    return tsu_front_of(&c->scenario.physics, surface, c->plan.timing.start_s);
 }
 
 static bool march(const struct tsu_case *c, struct tsu_travel_map *map, struct tsu_site *sites,

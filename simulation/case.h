@@ -76,6 +76,9 @@ const struct tsu_travel_map *tsu_case_travel_times(const struct tsu_case *c, str
                                                    struct tsu_site *sites, struct tsu_warnings *warnings,
                                                    struct tsu_error *err);
 
+struct tsu_front tsu_front_of(const struct tsu_physics *physics, const struct tsu_displacement *surface,
+                              double start_s);
+
 /* The front of the case's source, or of another surface in its sea. */
 struct tsu_front tsu_case_front(const struct tsu_case *c, const struct tsu_displacement *surface);
 

@@ -28,10 +28,11 @@ struct wave {
 };
 
 static struct wave measure(const struct tsu_shore_evidence *evidence, const struct tsu_shoreline *shoreline,
-                           const struct tsu_shore_segment *segment) {
+                           int number) {
     const struct tsu_lattice *lattice = &shoreline->bathymetry->mesh.lattice;
-    struct wave wave = {.coastal_m = -1, .eta_s = NAN, .travel_s = NAN};
-    double front_s = NAN; /* at the first of the sites so far */
+    const struct tsu_shore_segment *segment = &shoreline->segments[number];
+    struct tsu_passage passage = tsu_travel_to_segment(evidence->travel, shoreline, evidence->legs, number);
+    struct wave wave = {.coastal_m = -1, .eta_s = NAN, .travel_s = passage.last_s};
     for (int k = 0; k < segment->n_sites; k++) {
         const struct tsu_shore_site *site = &shoreline->sites[segment->first_site + k];
         float max_m[TSU_STRETCH_NODES];
@@ -43,11 +44,8 @@ static struct wave measure(const struct tsu_shore_evidence *evidence, const stru
                                                         evidence->max_m[(size_t)site->j * lattice->nx + site->i]));
         if (coastal_m > wave.coastal_m)
             wave.coastal_m = coastal_m, wave.at = tsu_shore_vertex_at(lattice, site->i, site->j);
-        double travel_s = tsu_travel_to_node_s(evidence->travel, site->i, site->j, depth_m);
         double initial_m = tsu_displacement_at(evidence->travel->front.surface, site->i, site->j);
-        wave.travel_s = fmax(wave.travel_s, travel_s);
-        front_s = tsu_travel_to_stretch_s(evidence->travel, &site->stretch, fmin(front_s, travel_s));
-        wave.eta_s = fmin(wave.eta_s, tsu_eta_s(&evidence->judge->scenario->levels, front_s, initial_m));
+        wave.eta_s = fmin(wave.eta_s, tsu_eta_s(&evidence->judge->scenario->levels, passage.first_s, initial_m));
     }
     return wave;
 }
@@ -156,7 +154,7 @@ bool tsu_judge_shore(const struct tsu_shore_evidence *evidence, const struct tsu
                 amplification[*k] =
                     fmax(amplification[*k], zones->items[z].amplification > 0 ? zones->items[z].amplification : 1);
 #pragma omp parallel for schedule(dynamic, 256) if (count > 1000)
-        for (int k = 0; k < count; k++) waves[k] = measure(evidence, shoreline, &shoreline->segments[k]);
+        for (int k = 0; k < count; k++) waves[k] = measure(evidence, shoreline, k);
         for (int m = 0; m < evidence->marks.count && tsu_heartbeat(); m++)
             add_mark(shoreline, evidence->marks.items[m], evidence->plan->snap_km, waves);
 #pragma omp parallel for schedule(dynamic, 256) if (count > 1000)

@@ -1,6 +1,6 @@
 /* The forecast for each segment of a shoreline, and for each zone's shore, from a run that has ended. */
 #pragma once
-#include "model/coast/travel.h"
+#include "model/coast/shore_travel.h"
 #include "model/coast/verdict.h"
 #include "model/coast/zone_shores.h"
 
@@ -52,6 +52,7 @@ struct tsu_shore_evidence {
     const struct tsu_travel_map *travel; /* whose front has the surface once all slip has ended */
     const float *max_m;                  /* the greatest height at each node of the mesh */
     struct tsu_flood_marks marks;        /* each raises the nearest segment within the plan's snap_km */
+    const struct tsu_shore_legs *legs;   /* of the shoreline that is judged; may be NULL */
 };
 
 /* Sets an outcome for each segment, and one for each zone. A zone's is amplified by its own factor, and a segment's by

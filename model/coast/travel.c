@@ -65,7 +65,7 @@ static bool starts_front(const struct tsu_displacement *surface, int i, int j) {
     return surface->largest_m > 0 && fabsf(tsu_displacement_at(surface, i, j)) >= FRONT_SHARE * surface->largest_m;
 }
 
-static void march(struct march *m) {
+static void march(struct march *m, struct tsu_window *start) {
     const struct tsu_connectivity *w = m->connectivity;
     const struct tsu_displacement *surface = m->front->surface;
     for (int p = 0; p < w->n_patches; p++) {
@@ -76,8 +76,11 @@ static void march(struct march *m) {
     }
     struct tsu_window at = surface->window;
     for (int j = at.j0; j < at.j0 + at.ny; j++)
-        for (int i = at.i0; i < at.i0 + at.nx; i++)
-            if (starts_front(surface, i, j) && m->time_s[tsu_patch_of(w, i, j)] > 0) push(m, tsu_patch_of(w, i, j), 0);
+        for (int i = at.i0; i < at.i0 + at.nx; i++) {
+            if (!starts_front(surface, i, j)) continue;
+            *start = tsu_window_around(*start, (struct tsu_window){i, j, 1, 1});
+            if (m->time_s[tsu_patch_of(w, i, j)] > 0) push(m, tsu_patch_of(w, i, j), 0);
+        }
     for (int p; (p = tsu_patch_queue_take(&m->queue)) >= 0;) settle(m, p);
 }
 
@@ -86,8 +89,11 @@ bool tsu_travel_map_make(const struct tsu_connectivity *connectivity, struct tsu
     const struct tsu_lattice *lattice = &connectivity->mesh.lattice;
     size_t n = (size_t)connectivity->n_patches + 1;
     double per_deg_m = connectivity->block * front.radius_m * TSU_RAD_PER_DEG;
-    *map = (struct tsu_travel_map){connectivity, front, calloc(n, sizeof(float)), calloc(n, sizeof(float)),
-                                   calloc((size_t)lattice->ny, sizeof(double))};
+    *map = (struct tsu_travel_map){.connectivity = connectivity,
+                                   .front = front,
+                                   .speed_m_s = calloc(n, sizeof *map->speed_m_s),
+                                   .time_s = calloc(n, sizeof *map->time_s),
+                                   .cos_lat = calloc((size_t)lattice->ny, sizeof *map->cos_lat)};
     struct march m = {.connectivity = connectivity,
                       .front = &front,
                       .speed_m_s = map->speed_m_s,
@@ -103,7 +109,7 @@ bool tsu_travel_map_make(const struct tsu_connectivity *connectivity, struct tsu
             map->cos_lat[j] = cos(tsu_lat_at(lattice, j) * TSU_RAD_PER_DEG);
             m.dx_m[j] = (float)(per_deg_m * lattice->dlon_deg * map->cos_lat[j]);
         }
-        march(&m);
+        march(&m, &map->start);
     }
     free(m.dx_m);
     free(m.upwind);
@@ -123,25 +129,36 @@ static double speed_at_m_s(const struct tsu_travel_map *map, double depth_m) {
     return sqrt(TSU_GRAVITY_M_S2 * tsu_slowed_depth_m(map->front.slowing, (float)depth_m));
 }
 
-double tsu_travel_to_node_s(const struct tsu_travel_map *map, int i, int j, double depth_m) {
+int tsu_legs_to_node(const struct tsu_travel_map *map, int i, int j, double depth_m, struct tsu_leg *legs) {
     const struct tsu_connectivity *w = map->connectivity;
     const struct tsu_lattice *lattice = &w->mesh.lattice;
-    if (starts_front(map->front.surface, i, j)) return round(map->front.start_s);
     int own = tsu_patch_of(w, i, j);
-    if (isinf(map->time_s[own])) return NAN;
     double dy_m = map->front.radius_m * lattice->dlat_deg * TSU_RAD_PER_DEG, speed_m_s = speed_at_m_s(map, depth_m);
     double dx_m = dy_m * lattice->dlon_deg / lattice->dlat_deg * map->cos_lat[j];
-    double time_s = INFINITY;
-    /* By way of the middle of its own patch or a neighbouring one, over a floor that slopes evenly from there. */
+    int count = 0;
     for (int k = w->first_link[own] - 1; k < w->first_link[own + 1]; k++) {
         int p = k < w->first_link[own] ? own : w->links[k].patch;
         double columns = fabs((double)w->patches[p].i - i), north_m = ((double)w->patches[p].j - j) * dy_m;
         double east_m = (w->mesh.wraps ? fmin(columns, lattice->nx - columns) : columns) * dx_m;
         double distance_m = sqrt(east_m * east_m + north_m * north_m);
-        double by_way_s = map->time_s[p] + 2 * distance_m / (map->speed_m_s[p] + speed_m_s);
-        time_s = by_way_s < time_s ? by_way_s : time_s;
+        legs[count++] = (struct tsu_leg){p, 2 * distance_m / (map->speed_m_s[p] + speed_m_s)};
     }
-    return round(map->front.start_s + time_s);
+    return count;
+}
+
+double tsu_approach_s(const struct tsu_travel_map *map, const struct tsu_stretch_node *node) {
+    return 1e3 * node->distance_km / speed_at_m_s(map, APPROACH_DEPTH_M);
+}
+
+double tsu_travel_to_node_s(const struct tsu_travel_map *map, int i, int j, double depth_m) {
+    if (starts_front(map->front.surface, i, j)) return round(map->front.start_s);
+    struct tsu_leg legs[TSU_MOST_LEGS];
+    double time_s = INFINITY;
+    for (int k = tsu_legs_to_node(map, i, j, depth_m, legs) - 1; k >= 0; k--) {
+        double by_leg_s = map->time_s[legs[k].patch] + legs[k].time_s;
+        time_s = by_leg_s < time_s ? by_leg_s : time_s;
+    }
+    return isinf(time_s) ? NAN : round(map->front.start_s + time_s);
 }
 
 /* A time before which the front cannot be at a node. It is far cheaper to find than the time itself. */
@@ -155,9 +172,9 @@ static double not_before_s(const struct tsu_travel_map *map, int i, int j) {
 }
 
 double tsu_travel_to_stretch_s(const struct tsu_travel_map *map, const struct tsu_stretch *stretch, double by_s) {
-    double time_s = by_s, approach_m_s = speed_at_m_s(map, APPROACH_DEPTH_M);
+    double time_s = by_s;
     for (const struct tsu_stretch_node *node = stretch->nodes; node < stretch->nodes + stretch->count; node++) {
-        double approach_s = 1e3 * node->distance_km / approach_m_s;
+        double approach_s = tsu_approach_s(map, node);
         if (not_before_s(map, node->i, node->j) + approach_s > time_s) continue;
         time_s = fmin(time_s, tsu_travel_to_node_s(map, node->i, node->j, node->depth_m) + approach_s);
     }

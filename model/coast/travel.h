@@ -17,13 +17,25 @@ struct tsu_travel_map {
     const struct tsu_connectivity *connectivity;
     struct tsu_front front;
     float *speed_m_s;
-    float *time_s;   /* from the front's start; infinite where no water leads */
-    double *cos_lat; /* of each row of the mesh */
+    float *time_s;           /* from the front's start; infinite where no water leads */
+    double *cos_lat;         /* of each row of the mesh */
+    struct tsu_window start; /* which holds all nodes at which the front starts */
 };
 
 bool tsu_travel_map_make(const struct tsu_connectivity *connectivity, struct tsu_front front,
                          struct tsu_travel_map *map, struct tsu_error *err);
 void tsu_travel_map_free(struct tsu_travel_map *map);
+
+/* The front comes to a node by way of the middle of its own patch or a neighbouring one, over a floor that slopes
+ * evenly from there. It comes to a stretch by an approach from one of its nodes. */
+struct tsu_leg {
+    int patch;
+    double time_s;
+};
+enum { TSU_MOST_LEGS = 1 + TSU_MOST_LINKS };
+int tsu_legs_to_node(const struct tsu_travel_map *map, int i, int j, double depth_m,
+                     struct tsu_leg *legs); /* their count */
+double tsu_approach_s(const struct tsu_travel_map *map, const struct tsu_stretch_node *node);
 
 /* These give whole seconds from the origin time, or NaN if no water leads there: to a node of water, to a stretch of
  * coast, and to the last water that the front reaches. The second gives by_s, which is whole or NaN, if that is sooner.

@@ -5,7 +5,6 @@
 
 #include <stdlib.h>
 
-enum { LARGEST_BLOCK = 128 };
 /* More blocks give better travel times, but computing those should not take longer than a short simulation. */
 static const double NODES_PER_BLOCK = 25, FEWEST_BLOCKS = 100e3, MOST_BLOCKS = 400e3;
 static const double WIDEST_BLOCK_ARCMIN = 20;
@@ -41,7 +40,7 @@ static int label_block(const struct tsu_bathymetry *bathymetry, const struct tsu
 
     for (int j = 0; j < at.ny; j++)
         for (int i = 0; i < at.nx; i++) label[j * nx + i] *= UNLABELLED;
-    uint16_t stack[LARGEST_BLOCK * LARGEST_BLOCK];
+    uint16_t stack[TSU_LARGEST_BLOCK * TSU_LARGEST_BLOCK];
     for (int start = 0; start < at.nx * at.ny; start++) {
         uint16_t *first = &label[start / at.nx * nx + start % at.nx];
         if (*first != UNLABELLED) continue;
@@ -188,7 +187,7 @@ int tsu_connectivity_block(const struct tsu_grid *grid, const struct tsu_lattice
     double nodes = (double)tsu_nodes(own) * own->dlon_deg / mesh->dlon_deg * own->dlat_deg / mesh->dlat_deg;
     double wanted = fmin(fmax(nodes / NODES_PER_BLOCK, FEWEST_BLOCKS), MOST_BLOCKS);
     double widest = fmax(round(WIDEST_BLOCK_ARCMIN / 60 / mesh->dlat_deg), 1);
-    return (int)fmin(fmin(ceil(sqrt(nodes / wanted) - 1e-9), widest), LARGEST_BLOCK);
+    return (int)fmin(fmin(ceil(sqrt(nodes / wanted) - 1e-9), widest), TSU_LARGEST_BLOCK);
 }
 
 bool tsu_connectivity_make(const struct tsu_bathymetry *bathymetry, int block, struct tsu_connectivity *connectivity,

@@ -8,6 +8,9 @@
 
 #include <stdint.h>
 
+/* A patch has at most a link for each face around its block. */
+enum { TSU_LARGEST_BLOCK = 128, TSU_MOST_LINKS = 4 * TSU_LARGEST_BLOCK };
+
 struct tsu_patch {
     float i, j;    /* the mean of its nodes' columns and rows */
     float depth_m; /* the mean of its nodes' depths */

@@ -1,6 +1,7 @@
 /* Cases, simulations and checkpoints, with no job and no daemon around them. */
 #include "base/file.h"
 #include "base/heartbeat.h"
+#include "model/coast/shore_travel.h"
 #include "simulation/gauges.h"
 #include "tests/unit/support.h"
 
@@ -103,6 +104,42 @@ static void a_case_settles_its_own_copy_and_keeps_the_land(void **kind) {
     check_refused(tsu_case_make(&inputs, &err), "/source", "moves no water");
     inputs.may_be_calm = true;
     check((c = tsu_case_make(&inputs, &err)) && c->calm);
+    tsu_case_free(c);
+    close_fixture(&f);
+}
+
+/* Islands and shoals everywhere, and a lake behind the shore. */
+static double broken_elevation(double lon, double lat) {
+    return lon < 138.5 ? -50 : elevation(lon, lat) * (lon < 141 ? 1 : 0.5 + 0.6 * sin(7 * lon) * sin(5 * lat));
+}
+
+static bool is_same_time(double a_s, double b_s) { return a_s == b_s || (isnan(a_s) && isnan(b_s)); }
+
+static void a_shores_times_are_the_same_by_its_legs(void **state) {
+    (void)state;
+    struct fixture f;
+    open_fixture(&f, &(void *){&cpu_kind});
+    free_grid(&f.grid);
+    f.grid = make_grid((struct tsu_lattice){121, 101, 138, 33, 0.1, 0.1}, broken_elevation);
+    const struct tsu_case *c = make_case(&f);
+    bool *is_sea = must_allocate((size_t)c->connectivity->n_bodies, sizeof *is_sea);
+    for (int body = 0; body < c->connectivity->n_bodies; body++) is_sea[body] = true;
+    struct tsu_shoreline shoreline;
+    struct tsu_shore_legs legs = {0};
+    check_ok(tsu_shoreline_trace(c->bathymetry, c->connectivity, is_sea, true, &shoreline, &err) &&
+             tsu_shore_legs_find(&shoreline, c->connectivity, c->travel.front, &legs, &err));
+    int at_once = 0, later = 0, never = 0;
+    for (int k = 0; k < shoreline.n_segments; k++) {
+        struct tsu_passage plain = tsu_travel_to_segment(&c->travel, &shoreline, NULL, k),
+                           quick = tsu_travel_to_segment(&c->travel, &shoreline, &legs, k);
+        check_that(is_same_time(plain.first_s, quick.first_s) && is_same_time(plain.last_s, quick.last_s), "segment %d",
+                   k);
+        at_once += plain.first_s == 0, later += plain.first_s > 600, never += isnan(plain.first_s) != 0;
+    }
+    check(at_once && later > 100 && never);
+    tsu_shore_legs_free(&legs);
+    tsu_shoreline_free(&shoreline);
+    free(is_sea);
     tsu_case_free(c);
     close_fixture(&f);
 }
@@ -255,6 +292,7 @@ static void a_state_that_is_replaced_after_it_was_verified_is_not_restored(void 
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         ON_BOTH(a_case_settles_its_own_copy_and_keeps_the_land),
+        cmocka_unit_test(a_shores_times_are_the_same_by_its_legs),
         ON_BOTH(saves_when_suspended_but_not_when_cancelled_or_short_of_disk),
         ON_BOTH(starts_afresh_from_any_damage_and_for_any_other_case),
         cmocka_unit_test(a_state_that_is_replaced_after_it_was_verified_is_not_restored),

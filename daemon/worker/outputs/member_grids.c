@@ -48,7 +48,7 @@ static bool make_map(struct tsu_member_grids *g, const struct tsu_case *c, struc
 
 static bool judge_shores(struct tsu_member_grids *g, const struct tsu_case *c, struct tsu_member_result *member,
                          struct tsu_error *err) {
-    struct tsu_shore_evidence evidence = {&c->judge, &c->plan, &c->travel, g->max_m, g->marks};
+    struct tsu_shore_evidence evidence = {&c->judge, &c->plan, &c->travel, g->max_m, g->marks, &g->all_shores->legs};
     free(g->shores);
     g->shores = NULL;
     if (!tsu_member_shores_judge(g->all_shores, g->zones, &evidence, &g->shores, err)) return false;

@@ -38,9 +38,12 @@ const struct tsu_ensemble_shores *tsu_ensemble_shores_get(const struct tsu_worke
     if (strcmp(of_job.text, job->task->prepared) != 0) {
         of_job.text[0] = '\0';
         tsu_shoreline_free(&kept.shoreline);
+        tsu_shore_legs_free(&kept.legs);
         tsu_zone_shores_free(kept.of_zones, kept.n_zones);
         kept = (struct tsu_ensemble_shores){.n_zones = job->zones.count};
         if (!trace(job, bathymetry, connectivity, seas, &kept.shoreline, err) ||
+            !tsu_shore_legs_find(&kept.shoreline, connectivity, tsu_front_of(&job->scenario.physics, NULL, 0),
+                                 &kept.legs, err) ||
             !(kept.of_zones = tsu_zone_shores_find(&kept.shoreline, &job->zones, snap_km, err)))
             return NULL;
         snprintf(of_job.text, sizeof of_job.text, "%s", job->task->prepared);

@@ -6,6 +6,7 @@
 
 struct tsu_ensemble_shores {
     struct tsu_shoreline shoreline;
+    struct tsu_shore_legs legs;
     struct tsu_zone_shore *of_zones;
     int n_zones;
 };

@@ -44,7 +44,7 @@ bool tsu_shoreline_output_write(const struct tsu_worker_job *job, const struct t
     struct tsu_shoreline shoreline = {0};
     bool ok = tsu_field_view(&maxima, TSU_HOST, TSU_WRITE, &view, err) &&
               tsu_domain_read(domain, TSU_MAX_HEIGHT_M, &maxima, err) && trace(c, &shoreline, err) &&
-              judge_and_store(job, &(struct tsu_shore_evidence){&c->judge, &c->plan, travel, view.values, marks},
+              judge_and_store(job, &(struct tsu_shore_evidence){&c->judge, &c->plan, travel, view.values, marks, NULL},
                               &shoreline, err);
     tsu_shoreline_free(&shoreline);
     tsu_field_free(&maxima);
