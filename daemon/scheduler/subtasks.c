@@ -7,12 +7,16 @@
 static const double SUBTASK_S = 1;
 enum { MOST_RUNS_IN_A_SUBTASK = 256 };
 
+/* A worker prepares several members at once, so a few short runs take it little longer than one. */
+static const double SHORT_S = 0.25, FEW_RUNS = 6;
+
 /* Towards the end subtasks shrink, so that all workers finish together. */
 static int count_runs(const struct tsu_waiting *job, const struct tsu_subtask *busy, int n_busy) {
     int left = job->requirements.runs - job->runs_done;
     for (int k = 0; k < n_busy; k++) left -= busy[k].count;
     double timely = job->run_s > 0 ? SUBTASK_S / job->run_s : 1;
-    return (int)fmax(fmin(fmin(timely, MOST_RUNS_IN_A_SUBTASK), ceil(left / (2.0 * (n_busy + 1)))), 1);
+    double few = job->run_s > 0 ? fmin(SHORT_S / job->run_s, FEW_RUNS) : 1;
+    return (int)fmax(fmin(fmin(timely, MOST_RUNS_IN_A_SUBTASK), fmax(ceil(left / (2.0 * (n_busy + 1))), few)), 1);
 }
 
 static bool choose_subtask(struct tsu_db *db, struct tsu_workers workers, struct tsu_waiting *job,
