@@ -29,27 +29,39 @@ static bool trace(const struct tsu_worker_job *job, const struct tsu_bathymetry 
     return ok;
 }
 
+/* All that a shoreline and its legs depend on. */
+static json_t *key_of(const struct tsu_cached_bathymetry *cached, const json_t *seas, const struct tsu_physics *physics,
+                      struct tsu_front front) {
+    return json_pack("[I O? i f f f]", (json_int_t)cached->stamp, seas, (int)physics->coastal_height, front.radius_m,
+                     (double)front.slowing.per_m, (double)front.slowing.per_root_m);
+}
+
 const struct tsu_ensemble_shores *tsu_ensemble_shores_get(const struct tsu_worker_job *job,
-                                                          const struct tsu_bathymetry *bathymetry,
-                                                          const struct tsu_connectivity *connectivity,
+                                                          const struct tsu_cached_bathymetry *cached,
                                                           const json_t *seas, double snap_km, struct tsu_error *err) {
     static struct tsu_ensemble_shores kept;
-    static struct tsu_path of_job;
-    if (strcmp(of_job.text, job->task->prepared) != 0) {
-        of_job.text[0] = '\0';
+    static json_t *kept_key;
+    static struct tsu_path of_job; /* whose zones it has */
+    struct tsu_front front = tsu_front_of(&job->scenario.physics, NULL, 0);
+    json_t *key = key_of(cached, seas, &job->scenario.physics, front);
+    bool ok = true, same = json_equal(key, kept_key);
+    kept.shoreline.bathymetry = &cached->bathymetry;
+    if (!same) {
         tsu_shoreline_free(&kept.shoreline);
         tsu_shore_legs_free(&kept.legs);
+        ok = trace(job, &cached->bathymetry, &cached->connectivity, seas, &kept.shoreline, err) &&
+             tsu_shore_legs_find(&kept.shoreline, &cached->connectivity, front, &kept.legs, err);
+    }
+    if (ok && !(same && strcmp(of_job.text, job->task->prepared) == 0)) {
         tsu_zone_shores_free(kept.of_zones, kept.n_zones);
-        kept = (struct tsu_ensemble_shores){.n_zones = job->zones.count};
-        if (!trace(job, bathymetry, connectivity, seas, &kept.shoreline, err) ||
-            !tsu_shore_legs_find(&kept.shoreline, connectivity, tsu_front_of(&job->scenario.physics, NULL, 0),
-                                 &kept.legs, err) ||
-            !(kept.of_zones = tsu_zone_shores_find(&kept.shoreline, &job->zones, snap_km, err)))
-            return NULL;
+        kept.n_zones = job->zones.count;
+        ok = (kept.of_zones = tsu_zone_shores_find(&kept.shoreline, &job->zones, snap_km, err)) != NULL;
         snprintf(of_job.text, sizeof of_job.text, "%s", job->task->prepared);
     }
-    kept.shoreline.bathymetry = bathymetry;
-    return &kept;
+    json_decref(kept_key);
+    kept_key = ok ? json_incref(key) : NULL;
+    json_decref(key);
+    return ok ? &kept : NULL;
 }
 
 bool tsu_member_shores_judge(const struct tsu_ensemble_shores *shores, const struct tsu_zones *zones,

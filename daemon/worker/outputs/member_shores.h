@@ -14,11 +14,10 @@ struct tsu_ensemble_shores {
 /* The bodies of water that count as sea in a case, as the list that the next function takes. */
 json_t *tsu_list_seas(const struct tsu_case *c, struct tsu_error *err);
 
-/* Tracing takes longer than a member's run, so the last job's shores are kept. They are good until the next call, and
- * while the bathymetry is. */
+/* Tracing takes longer than a member's run, so the last shores are kept, for other jobs on the same mesh too. They are
+ * good until the next call, and while the bathymetry is. */
 const struct tsu_ensemble_shores *tsu_ensemble_shores_get(const struct tsu_worker_job *job,
-                                                          const struct tsu_bathymetry *bathymetry,
-                                                          const struct tsu_connectivity *connectivity,
+                                                          const struct tsu_cached_bathymetry *cached,
                                                           const json_t *seas, double snap_km, struct tsu_error *err);
 
 /* Sets *judged to a list of the segments and then the zones, for the caller to free. */

@@ -83,8 +83,8 @@ static bool write_table(const char *folder, const struct tsu_member_table *table
 static bool write_shoreline(const struct tsu_worker_job *job, const struct tsu_shared_plan *shared,
                             const struct tsu_members *members, const struct tsu_cached_bathymetry *cached,
                             struct tsu_place_hazard *zones, struct tsu_error *err) {
-    const struct tsu_ensemble_shores *shores = tsu_ensemble_shores_get(job, &cached->bathymetry, &cached->connectivity,
-                                                                       shared->seas, shared->plan.snap_km, err);
+    const struct tsu_ensemble_shores *shores =
+        tsu_ensemble_shores_get(job, cached, shared->seas, shared->plan.snap_km, err);
     if (!shores) return false;
     const struct tsu_shoreline *shoreline = &shores->shoreline;
     bool calibrated = shared->scenario.physics.coastal_height == TSU_FROM_STRETCH;

@@ -254,22 +254,19 @@ static bool open_subtask(struct subtask *s, const struct tsu_shared_plan *shared
            (s->cached = tsu_shared_plan_bathymetry(s->job, shared, err)) &&
            tsu_find_stretches(scenario, &s->cached->bathymetry, shared->sites, s->stretches, err) &&
            (!scenario->output.shoreline ||
-            (s->shores = tsu_ensemble_shores_get(s->job, &s->cached->bathymetry, &s->cached->connectivity, shared->seas,
-                                                 shared->plan.snap_km, err))) &&
+            (s->shores = tsu_ensemble_shores_get(s->job, s->cached, shared->seas, shared->plan.snap_km, err))) &&
            tsu_atomic_file_open(&s->file, s->job->task->subtask.path, err);
 }
 
 bool tsu_ensemble_run_members(const struct tsu_worker_job *job, const struct tsu_shared_plan *shared,
                               struct tsu_error *err) {
-    int first = job->task->subtask.first, count = job->task->subtask.count;
+    int first = job->task->subtask.first, count = job->task->subtask.count, n_lanes = count_lanes(shared, count);
     struct subtask subtask = {.job = job};
     struct member_run runs[TSU_MOST_LANES] = {0};
-    struct tsu_lane_work work = {.run = make_and_run_member,
-                                 .deliver = store_member,
-                                 .n_lanes = count_lanes(shared, count),
-                                 .device = job->context->device};
+    struct tsu_lane_work work = {
+        .run = make_and_run_member, .deliver = store_member, .n_lanes = n_lanes, .device = job->context->device};
     bool ok = open_subtask(&subtask, shared, err);
-    for (int n = 0; ok && n < work.n_lanes; n++) {
+    for (int n = 0; ok && n < n_lanes; n++) {
         runs[n] = (struct member_run){
             .subtask = &subtask, .shared = shared, .grids = {.zones = &job->zones, .all_shores = subtask.shores}};
         work.rooms[n] = &runs[n];
@@ -277,7 +274,7 @@ bool tsu_ensemble_run_members(const struct tsu_worker_job *job, const struct tsu
     }
     ok =
         ok && tsu_lanes_run(&work, first, first + count, err) && tsu_worker_job_commit_subtask(job, &subtask.file, err);
-    for (int n = 0; n < work.n_lanes; n++) release(&runs[n]);
+    for (int n = 0; n < n_lanes; n++) release(&runs[n]);
     tsu_atomic_file_drop(&subtask.file);
     tsu_member_maker_close(&subtask.maker);
     free(subtask.stretches);
