@@ -5,7 +5,6 @@
 #include "gpu/cpu/processor.h"
 
 #include <omp.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,9 +17,8 @@ struct cpu_domain {
     struct tsu_cpu_strip strips[TSU_MOST_PARTITIONS];
     struct tsu_cpu_tile *tiles; /* of the whole mesh, as are the next two */
     uint8_t *wet, *moving;
-    struct tsu_cpu_stack *awake; /* the tiles that the next pass runs */
-    atomic_bool *taken;          /* whether a thread has begun each of those */
-    int *first_stacks;           /* where each thread begins in them */
+    struct tsu_cpu_stack *awake; /* from each tile that the next pass runs, column by column */
+    atomic_bool *taken;          /* of each of those tiles */
     char *scratch;
     float *gauge_m; /* a row of columns for each step of a pass */
     int passes;     /* taken so far; the two states are read in turn */
@@ -52,7 +50,6 @@ static size_t lay_out(struct cpu_domain *d, struct tsu_arena arena) {
     d->moving = tsu_arena_take(&arena, count_tiles(d));
     d->awake = tsu_arena_take(&arena, count_tiles(d) * sizeof *d->awake);
     d->taken = tsu_arena_take(&arena, count_tiles(d) * sizeof *d->taken);
-    d->first_stacks = tsu_arena_take(&arena, d->n_threads * sizeof *d->first_stacks);
     d->scratch = tsu_arena_take(&arena, d->n_threads * TSU_CPU_SCRATCH_BYTES(d->real_bytes));
     d->gauge_m = tsu_arena_take(&arena, gauge_bytes(d));
     return arena.used;
@@ -96,32 +93,44 @@ static bool is_awake(const struct cpu_domain *d, int x, int y) {
     return d->wet[y * t->across + x] && tsu_any_around(t, d->moving, x, y, d->strips[0].mesh.wrapped);
 }
 
-/* Each thread gets an equal share of the tiles, which changes little from pass to pass and so stays in its caches. Tall
- * stacks spend less on halos, but a share ends in short ones, for other threads to take when they have finished. */
 static int list_awake(const struct cpu_domain *d) {
     const struct tsu_tiling *t = &d->base.tiling;
-    int count = 0, left = 0, shares = 0, left_in_share = 0, tallest = 0;
-    for (int y = 0; y < t->up; y++)
-        for (int x = 0; x < t->across; x++) left += is_awake(d, x, y);
-    memset(d->first_stacks, 0, (size_t)d->n_threads * sizeof *d->first_stacks);
+    int count = 0;
     for (int x = 0; x < t->across; x++) {
-        struct tsu_cpu_stack *stack = NULL;
         for (int y = 0, tile = x; y < t->up; y++, tile += t->across) {
-            if (!is_awake(d, x, y)) {
-                stack = NULL;
-                continue;
-            }
-            if (!stack || stack->count == tallest || stack->tiles->strip != d->tiles[tile].strip) {
-                if (!left_in_share)
-                    left_in_share = tsu_div_up(left, d->n_threads - shares), d->first_stacks[shares++] = count;
-                tallest = d->n_threads > 1 ? tsu_div_up(2 * left_in_share, 3) : left_in_share;
-                atomic_store_explicit(&d->taken[count], false, memory_order_relaxed);
-                *(stack = &d->awake[count++]) = (struct tsu_cpu_stack){d->tiles + tile, d->moving + tile, 0};
-            }
-            stack->count++, left--, left_in_share--;
+            if (!is_awake(d, x, y)) continue;
+            atomic_store_explicit(&d->taken[count], false, memory_order_relaxed);
+            d->awake[count] = (struct tsu_cpu_stack){d->tiles + tile, d->moving + tile, d->taken + count, 1};
+            count++;
         }
     }
+    for (int k = count - 2; k >= 0; k--) {
+        const struct tsu_cpu_tile *tile = d->awake[k].tiles, *next = d->awake[k + 1].tiles;
+        if (next - tile == t->across && next->strip == tile->strip) d->awake[k].count += d->awake[k + 1].count;
+    }
     return count;
+}
+
+/* The middle of the longest run of awake tiles that no thread has taken, or `count` if there is none. The first half is
+ * left to the thread that is working its way towards it. */
+static int find_work(const struct cpu_domain *d, int count) {
+    int middle = count, longest = 0;
+    for (int k = 0, run = 0; k < count; k++) {
+        run = atomic_load_explicit(&d->taken[k], memory_order_relaxed) ? 0 : run + 1;
+        if (run > longest) longest = run, middle = k - (run - 1) / 2;
+    }
+    return middle;
+}
+
+/* Each thread begins with an equal share of the tiles, which changes little from pass to pass and so stays in its
+ * caches. */
+static void run_share(const struct cpu_domain *d, const struct tsu_cpu_pass *pass, int count) {
+    int thread = omp_get_thread_num(), k = (int)((int64_t)count * thread / d->n_threads);
+    char *scratch = d->scratch + thread * TSU_CPU_SCRATCH_BYTES(d->real_bytes);
+    while (k < count) {
+        int taken = d->kernel->run_stack(d->awake[k], pass, scratch);
+        k = taken && k + taken < count ? k + taken : find_work(d, count);
+    }
 }
 
 static char *state_row(const struct cpu_domain *d, const struct tsu_cpu_strip *strip, int row) {
@@ -185,23 +194,16 @@ static void force(const struct cpu_domain *d, const struct tsu_forcing *forcing)
 
 static void run_pass(struct cpu_domain *d, int steps) {
     struct tsu_cpu_pass pass = {d->passes % 2, d->base.steps, steps, d->gauge_m, d->base.n_columns, d->base.gauge_keys};
-    int count = list_awake(d), moving = 0;
-#pragma omp parallel num_threads(d->n_threads) reduction(+ : moving)
+    int count = list_awake(d);
+#pragma omp parallel num_threads(d->n_threads)
     {
         unsigned long mode = tsu_cpu_flush_denormals();
-        char *scratch = d->scratch + omp_get_thread_num() * TSU_CPU_SCRATCH_BYTES(d->real_bytes);
-        for (int tried = 0, first = d->first_stacks[omp_get_thread_num()]; tried < count; tried++) {
-            int k = (first + tried) % count;
-            if (atomic_load(&d->taken[k]) || atomic_exchange(&d->taken[k], true)) continue;
-            struct tsu_cpu_stack stack = d->awake[k];
-            d->kernel->run_stack(stack, &pass, scratch);
-            for (int n = 0; n < stack.count; n++) moving += stack.moving[(ptrdiff_t)n * d->base.tiling.across];
-        }
+        run_share(d, &pass, count);
         tsu_cpu_restore_denormals(mode);
     }
     d->base.steps += steps;
     d->passes++;
-    d->base.tile_passes += moving;
+    for (int k = 0; k < count; k++) d->base.tile_passes += *d->awake[k].moving;
     exchange_halos(d);
 }
 

@@ -2,9 +2,11 @@
 #pragma once
 #include "gpu/tiling.h"
 
+#include <stdatomic.h>
+
 /* A tile's size includes its halo. TSU_CPU_IN_FLIGHT steps are under way at once, each one row behind the last. They
  * take TSU_CPU_BAND rows before the next steps have their turn. */
-enum { TSU_CPU_WIDTH = 224, TSU_CPU_HEIGHT = 64, TSU_CPU_STEPS = 16, TSU_CPU_IN_FLIGHT = 4, TSU_CPU_BAND = 12 };
+enum { TSU_CPU_WIDTH = 224, TSU_CPU_HEIGHT = 64, TSU_CPU_STEPS = 16, TSU_CPU_IN_FLIGHT = 2, TSU_CPU_BAND = 12 };
 
 /* Each thread's working copy of the rows that are under way, with twelve planes a row. */
 enum { TSU_CPU_RING = TSU_CPU_BAND + TSU_CPU_STEPS + 2 };
@@ -36,10 +38,12 @@ struct tsu_cpu_tile {
     bool reached; /* the wave has arrived at all its water */
 };
 
-/* Tiles of one strip that lie one above the other. They are swept as one, so only its ends have a halo of rows. */
+/* Awake tiles of one strip that lie one above the other. Those that one thread takes in a row are swept as one, with a
+ * halo of rows only at the ends. */
 struct tsu_cpu_stack {
-    struct tsu_cpu_tile *tiles; /* the lowest. The others follow a row of tiles apart, as do their flags */
+    struct tsu_cpu_tile *tiles; /* the lowest. The others follow a row of tiles apart, as do their flags of moving */
     uint8_t *moving;            /* whether each has held a value other than 0 */
+    atomic_bool *taken;         /* whether a thread has taken each for this pass; these lie side by side */
     int count;
 };
 
@@ -55,6 +59,7 @@ struct tsu_cpu_kernel {
     /* Applies a term to a row of a state, in the columns of `reach`. */
     void (*apply_term)(const struct tsu_cpu_strip *strip, int state, int row, struct tsu_window reach,
                        const struct tsu_term *term, struct tsu_action action);
-    /* Runs tiles through a pass, and flags those that begin to move. */
-    void (*run_stack)(struct tsu_cpu_stack stack, const struct tsu_cpu_pass *pass, void *scratch);
+    /* Takes a stack's tiles from the lowest up, until it meets one that another thread has taken. Runs them through a
+     * pass, flags those that begin to move, and counts them. */
+    int (*run_stack)(struct tsu_cpu_stack stack, const struct tsu_cpu_pass *pass, void *scratch);
 };

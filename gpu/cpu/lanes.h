@@ -37,8 +37,15 @@ TSU_SHARED_FN lanes lanes_at(const real *values) {
 
 TSU_SHARED_FN void put_lanes(real *values, lanes vector) { memcpy(values, &vector, sizeof vector); }
 
-/* Each lane's neighbour. This is cheaper than loading from an address that is not aligned. */
-TSU_SHARED_FN lanes east_of(lanes here, lanes next) { return __builtin_shufflevector(here, next, INDICES_FROM(1)); }
+/* Each lane's neighbour. A shift of the lanes is one instruction with AVX-512, where it is cheaper than a load that is
+ * not aligned. With AVX2 it is two, and the load is cheaper. */
+TSU_SHARED_FN lanes east_of(const real *values) {
+#if defined(__AVX512F__)
+    return __builtin_shufflevector(lanes_at(values), lanes_at(values + LANES), INDICES_FROM(1));
+#else
+    return lanes_at(values + 1);
+#endif
+}
 
 TSU_SHARED_FN lanes west_of(lanes here, lanes last) {
     return __builtin_shufflevector(last, here, INDICES_FROM(LANES - 1));

@@ -6,12 +6,17 @@
 enum { WIDTH = TSU_CPU_WIDTH, HEIGHT = TSU_CPU_HEIGHT, LINE = 16, PADDED = WIDTH + LINE };
 enum { BAND = TSU_CPU_BAND, RING = TSU_CPU_RING, IN_FLIGHT = TSU_CPU_IN_FLIGHT };
 
+/* Some columns of a row. */
+struct span {
+    int first, end;
+};
+
 /* A row of the ring. A stencil at either end of a plane reads its padding, which spoils only the halo.
  * The padding also keeps the planes off each other's places in the cache. */
 struct row {
     real secant, coriolis_factor;
     int first_open, end_open;              /* the lines that have an open face */
-    int first_line, end_line;              /* those that advance must take, for this row and the one below */
+    struct span stepped;                   /* what advance must take, for this row and the one below */
     int first_edge, end_edge, edge_stride; /* the columns that lie on an open edge */
     int first_gauge, end_gauge;            /* as columns of the pass's gauge rows */
     uint32_t pending;                      /* a bit for each line with water where the wave has not arrived */
@@ -26,7 +31,8 @@ struct row {
 
 enum { MOST_PLANES = 5 + 5 + 3 + 1 }; /* of two states, the floor and the maximum */
 
-_Static_assert(TSU_CPU_STEPS % LINE == 0, "a tile's own nodes begin with a line");
+_Static_assert((int)TSU_CPU_STEPS == LINE,
+               "a tile's own nodes begin with a line, and a wave crosses one at most in a pass");
 _Static_assert(sizeof(struct row) * RING <= TSU_CPU_SCRATCH_BYTES(sizeof(real)), "scratch memory");
 
 /* What is prefetched at once: half of a row of one plane, in the strip's arrays. */
@@ -35,22 +41,21 @@ struct half_row {
     ptrdiff_t stride;
 };
 
-/* The part of a stack that later steps still need of one step: rows for advance, and lines. */
-struct needed {
-    int first_row, last_row, first_line, end_line;
-};
-
 /* Rows and columns count from the corner of the stack's halo. */
 struct sweep {
     const struct tsu_cpu_strip *s;
     const struct tsu_cpu_pass *pass;
     struct tsu_cpu_stack stack;
+    int n_taken;            /* of the stack's tiles so far */
     int row0, column0;      /* of that corner in the strip's arrays */
-    int nx, ny;             /* the nodes that are kept */
+    int nx, ny;             /* the nodes that are kept; ny grows as tiles are taken */
     int width;              /* the columns that are swept */
     int first_row, end_row; /* and the rows */
     int sides[2];           /* the columns that lie on an open edge, or -1 */
-    struct needed needed[TSU_CPU_STEPS];
+
+    uint32_t stirred;      /* a bit for each line in which some row so far was loaded with a value other than 0 */
+    uint32_t within_reach; /* those lines and their neighbours; the others stay 0 for this pass */
+    struct span needed[TSU_CPU_STEPS]; /* of each step, in whole vectors */
 
     int next_gauge; /* of the tile whose rows are being loaded */
     bool waits;     /* whether that tile has had a node that waits for the wave */

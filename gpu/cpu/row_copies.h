@@ -1,5 +1,6 @@
 /* Loads a row of a stack of tiles into the ring, and stores it after its last step. Only sweep.c includes this. */
 #pragma once
+#include "gpu/cpu/lanes.h"
 #include "gpu/cpu/ring.h"
 
 static bool is_inner(const struct sweep *sw, int y) {
@@ -24,9 +25,9 @@ static void find_open_lines(struct row *const *r, int lines) {
     while (first < end && !is_open(row, end - 1)) end--;
     row->first_open = first;
     row->end_open = first < end ? end : 0;
-    row->first_line = tsu_min(first, tsu_min(r[-1]->first_open, r[-2]->first_open));
+    row->stepped.first = LINE * tsu_min(first, tsu_min(r[-1]->first_open, r[-2]->first_open));
     /* The node east of a line's last face lies in the next line. */
-    row->end_line = tsu_min(tsu_max(row->end_open, tsu_max(r[-1]->end_open + 1, r[-2]->end_open)), lines);
+    row->stepped.end = LINE * tsu_min(tsu_max(row->end_open, tsu_max(r[-1]->end_open + 1, r[-2]->end_open)), lines);
 }
 
 static void find_pending(const struct sweep *sw, struct row *row) {
@@ -65,9 +66,15 @@ static void find_observed(struct sweep *sw, struct row *row, int y) {
     if (own_row == t->tile_ny - 1 || !is_inner(sw, y + 1)) tile->reached = !sw->waits;
 }
 
+/* The column of the mesh's west or east side, if the sweep has it and row j has water there; or else -1. */
+static int open_side(const struct sweep *sw, int side, int j) {
+    const struct tsu_mesh_view *mesh = &sw->s->mesh;
+    return sw->sides[side] > 0 && tsu_depth_at_m(mesh, side * (mesh->nx - 1), j) > 0 ? sw->sides[side] : -1;
+}
+
 static void find_edge(const struct sweep *sw, struct row *row, int y) {
     const struct tsu_cpu_strip *s = sw->s;
-    int j = s->strip.first_row + sw->row0 + y, west = sw->sides[0], east = sw->sides[1];
+    int j = s->strip.first_row + sw->row0 + y, west = open_side(sw, 0, j), east = open_side(sw, 1, j);
     bool whole = j == 0 || j == s->mesh.ny - 1;
     row->first_edge = whole ? 1 : west > 0 ? west : east;
     row->end_edge = whole ? sw->width : row->first_edge > 0 ? tsu_max(west, east) + 1 : row->first_edge;
@@ -77,6 +84,29 @@ static void find_edge(const struct sweep *sw, struct row *row, int y) {
             tsu_open_boundary_at(&s->mesh, &s->rows[sw->row0 + y], sw->column0 - TSU_PAD + i, j);
         row->keep[i] = (real)boundary.keep, row->gain[i] = (real)boundary.gain;
     }
+}
+
+/* A step is needed in the columns that the stirred lines can have reached, and from which the steps that are left can
+ * reach the tile's own nodes. */
+static void find_needed(struct sweep *sw) {
+    int halo = sw->s->tiling.halo_x;
+    int west = LINE * __builtin_ctz(sw->stirred), east = LINE * (32 - __builtin_clz(sw->stirred));
+    for (int step = 0, left = sw->pass->steps; left > 0; step++, left--) {
+        int first = tsu_max(halo - left, west - step - 1), end = tsu_min(halo + sw->nx + left, east + step + 1);
+        sw->needed[step] = (struct span){first / LANES * LANES, tsu_div_up(end, LANES) * LANES};
+    }
+    sw->within_reach = sw->stirred << 1 | sw->stirred | sw->stirred >> 1;
+}
+
+/* Still water to the west and the east of the wave is left out of the steps. A step follows the rows that it depends
+ * on, so it is enough to know the rows that have been loaded so far. */
+static void find_stirred(struct sweep *sw, const real *state) {
+    uint32_t before = sw->stirred;
+    for (uint32_t lines = ((1u << sw->width / LINE) - 1) & ~before; lines; lines &= lines - 1) {
+        int line = __builtin_ctz(lines);
+        if (any_state(sw->s, state + line * LINE, LINE)) sw->stirred |= 1u << line;
+    }
+    if (sw->stirred != before) find_needed(sw);
 }
 
 static void load_row(struct sweep *sw, struct row *const *r, int y) {
@@ -112,6 +142,7 @@ static void load_row(struct sweep *sw, struct row *const *r, int y) {
     row->secant = (real)s->rows[sw->row0 + y].secant;
     row->coriolis_factor = (real)s->rows[sw->row0 + y].coriolis_factor;
     find_open_lines(r, sw->width / LINE);
+    find_stirred(sw, state);
     find_edge(sw, row, y);
     row->observed = false;
     if (is_inner(sw, y)) find_observed(sw, row, y);

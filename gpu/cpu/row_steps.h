@@ -25,24 +25,24 @@ TSU_SHARED_FN void update_nodes(struct row *row, ptrdiff_t i, real secant, lanes
     }
 }
 
-/* Updates the faces and the nodes of the row below r[0], in the lines from `first` up to `end`. */
+/* Updates the faces and the nodes of the row below r[0], in the columns from `first` up to `end`. */
 TSU_SHARED_FN void advance(struct row *const *r, int first, int end, const bool raises_top, const bool dispersive) {
     struct row *row = r[-1];
     const real *pressure = dispersive ? row->head : row->h, *above = dispersive ? r[0]->head : r[0]->h,
                *v_below = r[-2]->v;
     real secant = row->secant;
-    ptrdiff_t i = (ptrdiff_t)first * LINE;
-    lanes here = lanes_at(pressure + i), last_u = lanes_at(row->u + i - LANES);
+    ptrdiff_t i = first;
+    lanes last_u = lanes_at(row->u + i - LANES);
 #pragma GCC unroll 2
-    for (; i < (ptrdiff_t)end * LINE; i += LANES) {
-        lanes next = lanes_at(pressure + i + LANES), ahead = east_of(here, next), u = {0}, v = {0};
+    for (; i < end; i += LANES) {
+        lanes here = lanes_at(pressure + i), ahead = east_of(pressure + i), u = {0}, v = {0};
         EACH_LANE {
             u[k] = tsu_flux_pushed(row->u[i + k], row->east[i + k], ahead[k], here[k]);
             v[k] = tsu_flux_pushed(row->v[i + k], row->north[i + k], above[i + k], here[k]);
         }
         put_lanes(row->u + i, u), put_lanes(row->v + i, v);
         update_nodes(row, i, secant, here, u, west_of(u, last_u), v, lanes_at(v_below + i), raises_top, dispersive);
-        here = next, last_u = u;
+        last_u = u;
     }
 }
 
@@ -53,10 +53,10 @@ TSU_SHARED_FN void advance_rotating(struct row *const *r, int first, int end, co
     const struct row *below = r[-2];
     const real *pressure = dispersive ? row->head : row->h, *pressure_above = dispersive ? above->head : above->h;
     real secant = row->secant, factor = row->coriolis_factor, factor_above = above->coriolis_factor;
-    ptrdiff_t i = (ptrdiff_t)first * LINE;
+    ptrdiff_t i = first;
     lanes last_u = lanes_at(above->u + i - LANES), last_right = {0};
     EACH_LANE last_right[k] = tsu_transport((row->u + i - LANES)[k], (row->east + i - LANES)[k], true);
-    for (; i < (ptrdiff_t)end * LINE; i += LANES) {
+    for (; i < end; i += LANES) {
         lanes here = lanes_at(pressure + i), north = lanes_at(pressure_above + i), v = lanes_at(row->v + i), u = {0},
               right = {0}, up = {0}, down = {0};
         EACH_LANE {
@@ -107,8 +107,8 @@ TSU_SHARED_FN void redo_edge(struct row *r, const struct row *below, const struc
     }
 }
 
-static void note_arrivals(struct row *row, int32_t arrival) {
-    for (uint32_t lines = row->pending; lines; lines &= lines - 1) {
+static void note_arrivals(struct row *row, uint32_t lines, int32_t arrival) {
+    for (; lines; lines &= lines - 1) {
         int line = __builtin_ctz(lines), from = LINE * line;
         uint32_t nodes = 0;
 #pragma omp simd reduction(| : nodes)
@@ -120,9 +120,9 @@ static void note_arrivals(struct row *row, int32_t arrival) {
     }
 }
 
-TSU_SHARED_FN bool any_arrives(const struct row *row) {
+TSU_SHARED_FN bool any_arrives(const struct row *row, uint32_t lines) {
     int arrives[LINE] = {0}, any = 0;
-    for (uint32_t lines = row->pending; lines; lines &= lines - 1) {
+    for (; lines; lines &= lines - 1) {
         const real *h = row->h + LINE * __builtin_ctz(lines), *threshold = row->threshold + (h - row->h);
 #pragma omp simd
         for (int k = 0; k < LINE; k++) arrives[k] |= -(ABS(h[k]) > threshold[k]);
@@ -132,8 +132,10 @@ TSU_SHARED_FN bool any_arrives(const struct row *row) {
     return any;
 }
 
-static void observe_row(const struct tsu_cpu_pass *pass, struct row *row, int step) {
-    if (any_arrives(row)) note_arrivals(row, 1 + pass->first_step + step + 1);
+TSU_SHARED_FN void observe_row(const struct sweep *sw, struct row *row, int step) {
+    const struct tsu_cpu_pass *pass = sw->pass;
+    uint32_t lines = row->pending & sw->within_reach;
+    if (lines && any_arrives(row, lines)) note_arrivals(row, lines, 1 + pass->first_step + step + 1);
     for (int g = row->first_gauge; g < row->end_gauge; g++)
         pass->gauge_m[(size_t)step * pass->n_columns + g] = (float)row->h[pass->gauge_keys[g] % WIDTH];
 }

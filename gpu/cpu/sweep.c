@@ -38,34 +38,61 @@ TSU_SHARED_FN void prefetch_share(const struct sweep *sw, int step, int y) {
             __builtin_prefetch(sw->ahead[k].at + y * sw->ahead[k].stride + at, 0, 2);
 }
 
-/* Takes one step on the row below r[0], which is row y. */
-TSU_SHARED_FN void step_row(struct sweep *sw, struct row *const *r, int y, int step, const bool raises_top,
+/* A tile whose own nodes are all 0 needs a pass only if something in its halo is not. Its own rows are ny from
+ * `first_row` on. */
+static bool is_touched(const struct sweep *sw, int first_row, int ny) {
+    const struct tsu_tiling *t = &sw->s->tiling;
+    int reach = t->halo_y - sw->first_row;
+    for (int y = -reach; y < ny + reach; y++) {
+        const real *h = state_at(sw->s, sw->pass->from, sw->row0 + first_row + y, sw->column0);
+        if (y >= 0 && y < ny ? any_state(sw->s, h, t->halo_x) || any_state(sw->s, h + t->halo_x + sw->nx, t->halo_x)
+                             : any_state(sw->s, h, sw->width))
+            return true;
+    }
+    return false;
+}
+
+/* Takes the stack's next tile unless another thread has, and adds it to the sweep if it needs a pass. */
+static void take_tile(struct sweep *sw) {
+    const struct tsu_cpu_strip *s = sw->s;
+    if (sw->n_taken == sw->stack.count || atomic_exchange(&sw->stack.taken[sw->n_taken], true)) return;
+    sw->n_taken++;
+    int y = s->tiling.halo_y + sw->ny,
+        ny = tsu_min(s->tiling.tile_ny, s->mesh.ny - (s->strip.first_row + sw->row0 + y));
+    if (!sw->stack.moving[owner_of(sw, y)] && !is_touched(sw, y, ny)) return;
+    sw->ny += ny;
+    sw->end_row = y + ny + sw->pass->steps;
+}
+
+/* Takes one step on the row below r[0]. */
+TSU_SHARED_FN void step_row(struct sweep *sw, struct row *const *r, int step, const bool raises_top,
                             const bool coriolis, const bool dispersive) {
-    const struct needed *needed = &sw->needed[step];
-    if (y < needed->first_row || y > needed->last_row) return;
     struct edge edge;
-    bool has_edge = r[-1]->first_edge < r[-1]->end_edge && y > needed->first_row + 1;
+    bool has_edge = r[-1]->first_edge < r[-1]->end_edge;
     if (has_edge) save_edge(r[-1], &edge);
-    int first = tsu_max(r[0]->first_line, needed->first_line), end = tsu_min(r[0]->end_line, needed->end_line);
+    int first = tsu_max(r[0]->stepped.first, sw->needed[step].first),
+        end = tsu_min(r[0]->stepped.end, sw->needed[step].end);
     coriolis ? advance_rotating(r, first, end, raises_top, dispersive) : advance(r, first, end, raises_top, dispersive);
     if (has_edge) redo_edge(r[-1], r[-2], &edge, coriolis, dispersive);
-    if (r[-1]->observed) observe_row(sw->pass, r[-1], step);
+    if (r[-1]->observed) observe_row(sw, r[-1], step);
 }
 
 /* Loads a band of rows from `first_row` on, which is rows[0], and takes all steps as far as those allow. */
 TSU_SHARED_FN void sweep_band(struct sweep *sw, struct row *const *rows, int first_row, const bool coriolis,
                               const bool dispersive) {
-    int steps = sw->pass->steps;
+    int steps = sw->pass->steps, halo = sw->s->tiling.halo_y;
     for (int first = 0; first < steps; first += IN_FLIGHT) {
         int end = tsu_min(first + IN_FLIGHT, steps);
-        for (int n = 0, y = first_row; n < BAND; n++, y++) {
-            if (first == 0 && y < sw->end_row) load_row(sw, rows + n, y);
+        for (int n = 0, y = first_row; n < BAND && y < sw->end_row; n++, y++) {
+            if (first == 0 && y == halo + sw->ny) take_tile(sw);
+            if (first == 0) load_row(sw, rows + n, y);
             for (int step = first; step < end; step++) {
-                if (y + BAND < sw->end_row) prefetch_share(sw, step, y + BAND);
+                if (y + BAND < sw->ny + 2 * halo) prefetch_share(sw, step, y + BAND);
+                if (y - step < halo - (steps - step)) continue; /* the steps left cannot reach the stack from here */
                 if (step % 2)
-                    step_row(sw, rows + n - step, y - step, step, true, coriolis, dispersive);
+                    step_row(sw, rows + n - step, step, true, coriolis, dispersive);
                 else
-                    step_row(sw, rows + n - step, y - step, step, false, coriolis, dispersive);
+                    step_row(sw, rows + n - step, step, false, coriolis, dispersive);
             }
             if (end == steps && is_inner(sw, y - steps)) store_row(sw, rows[n - steps], y - steps);
         }
@@ -91,58 +118,28 @@ static struct sweep sweep_of(struct tsu_cpu_stack stack, const struct tsu_cpu_pa
     const struct tsu_cpu_tile *tile = stack.tiles;
     const struct tsu_cpu_strip *s = tile->strip;
     const struct tsu_tiling *t = &s->tiling;
-    int nx = tsu_min(t->tile_nx, s->mesh.nx - tile->x * t->tile_nx), unused = t->steps_per_pass - pass->steps;
-    int ny = tsu_min(stack.count * t->tile_ny, s->mesh.ny - (s->strip.first_tile_row + tile->y) * t->tile_ny);
+    int nx = tsu_min(t->tile_nx, s->mesh.nx - tile->x * t->tile_nx);
     return (struct sweep){.s = s,
                           .pass = pass,
                           .stack = stack,
                           .row0 = tile->y * t->tile_ny,
                           .column0 = TSU_PAD + tile->x * t->tile_nx - t->halo_x,
                           .nx = nx,
-                          .ny = ny,
                           .width = tsu_min(LINE * tsu_div_up(nx + 2 * t->halo_x, LINE), WIDTH),
-                          .first_row = unused,
-                          .end_row = ny + 2 * t->halo_y - unused};
+                          .first_row = t->steps_per_pass - pass->steps};
 }
 
-static void run_sweep(struct sweep sw, void *scratch) {
-    const struct tsu_tiling *t = &sw.s->tiling;
+static int run_stack(struct tsu_cpu_stack stack, const struct tsu_cpu_pass *pass, void *scratch) {
+    struct sweep sw = sweep_of(stack, pass);
+    take_tile(&sw);
+    if (!sw.ny) return sw.n_taken;
     for (int k = 0; k < 2; k++) {
         int column = TSU_PAD + k * (sw.s->mesh.nx - 1) - sw.column0;
         sw.sides[k] = !sw.s->mesh.wrapped && column >= 0 && column < sw.width ? column : -1;
     }
-    for (int step = 0, margin = sw.pass->steps - 1; margin >= 0; step++, margin--)
-        sw.needed[step] =
-            (struct needed){t->halo_y - margin - 1, t->halo_y + sw.ny + margin, (t->halo_x - margin - 1) / LINE,
-                            tsu_div_up(t->halo_x + sw.nx + margin + 1, LINE)};
     list_fetches(&sw);
     sweep_north(&sw, scratch);
-}
-
-/* A tile whose own nodes are all 0 needs a pass only if something in its halo is not. */
-static bool is_touched(struct tsu_cpu_stack tile, const struct tsu_cpu_pass *pass) {
-    if (*tile.moving) return true;
-    struct sweep sw = sweep_of(tile, pass);
-    int halo = sw.s->tiling.halo_x;
-    for (int y = sw.first_row; y < sw.end_row; y++) {
-        const real *h = state_at(sw.s, pass->from, sw.row0 + y, sw.column0);
-        if (is_inner(&sw, y) ? any_state(sw.s, h, halo) || any_state(sw.s, h + halo + sw.nx, halo)
-                             : any_state(sw.s, h, sw.width))
-            return true;
-    }
-    return false;
-}
-
-static struct tsu_cpu_stack part_of(struct tsu_cpu_stack stack, int first, int count) {
-    ptrdiff_t at = (ptrdiff_t)first * stack.tiles->strip->tiling.across;
-    return (struct tsu_cpu_stack){stack.tiles + at, stack.moving + at, count};
-}
-
-static void run_stack(struct tsu_cpu_stack stack, const struct tsu_cpu_pass *pass, void *scratch) {
-    for (int first = 0, end = 0; first < stack.count; first = ++end) {
-        while (end < stack.count && is_touched(part_of(stack, end, 1), pass)) end++;
-        if (end > first) run_sweep(sweep_of(part_of(stack, first, end - first), pass), scratch);
-    }
+    return sw.n_taken;
 }
 
 const struct tsu_cpu_kernel TSU_KERNEL = {TSU_KERNEL_NAME, fill_row, apply_term, run_stack};
