@@ -63,15 +63,29 @@ const struct tsu_scheme *tsu_scheme_of(const struct tsu_physics *physics) {
     return &tsu_schemes[physics->coriolis ? TSU_LINEAR_CORIOLIS_SCHEME : TSU_LINEAR_SCHEME];
 }
 
+/* The CPU's arrays hold whole tiles of 192 columns, with 64 more of padding. A tile with its halos is 64 rows tall. */
+static double cpu_bytes(const struct tsu_lattice *lattice, double per_node, double real_bytes) {
+    double row_bytes = per_node * (192 * ceil(lattice->nx / 192.0) + 64) + 80; /* with the row's coefficients */
+    double scratch_bytes = 32 * 87e3 * real_bytes;                             /* of 32 threads */
+    return row_bytes * (lattice->ny + 64.0) + scratch_bytes;
+}
+
+/* A card's tiles differ from kernel to kernel, so this allows for the worst fit. The last tile and a halo reach up to
+ * 129 columns beyond the mesh, a row begins with 32 of padding, and its length is a multiple of 32. A tile with its
+ * halos is up to 160 rows tall. */
+static double card_bytes(const struct tsu_lattice *lattice, double per_node) {
+    double bookkeeping = 1.03; /* of tiles and rows */
+    return bookkeeping * per_node * 32 * ceil((32 + lattice->nx + 129.0) / 32) * (lattice->ny + 160.0);
+}
+
 double tsu_scheme_bytes(const struct tsu_scheme *scheme, const struct tsu_lattice *lattice,
                         enum tsu_precision precision, int n_pois) {
     if (scheme == &tsu_nonlinear_scheme) return tsu_flood_level_bytes(lattice, 2 * n_pois);
     int planes = 2 * scheme->state_planes + scheme->floor_planes + 1; /* two states, the floor and the maximum */
-    double arrival_bytes = 4, tile_bytes = 1.2;                       /* the second is the tiles' own bookkeeping */
-    double per_node = planes * (precision == TSU_DOUBLE ? 8 : 4) + arrival_bytes + tile_bytes;
-    double padded_nx = lattice->nx + 96.0, padded_ny = lattice->ny + 80.0;
+    double real_bytes = precision == TSU_DOUBLE ? 8 : 4, arrival_bytes = 4;
+    double per_node = planes * real_bytes + arrival_bytes;
     double gauge_bytes = fmin(n_pois * 2880.0, fmax(n_pois * 144.0, 24e6)); /* heights on their way to the host */
-    return per_node * padded_nx * padded_ny + gauge_bytes;
+    return fmax(cpu_bytes(lattice, per_node, real_bytes), card_bytes(lattice, per_node)) + gauge_bytes;
 }
 
 int tsu_nonlinear_settings(struct tsu_physics *physics, struct tsu_nonlinear_setting out[TSU_MOST_NONLINEAR_SETTINGS]) {

@@ -34,7 +34,8 @@ extern const struct tsu_scheme tsu_schemes[TSU_SCHEMES], tsu_nonlinear_scheme;
 
 const struct tsu_scheme *tsu_scheme_of(const struct tsu_physics *physics);
 
-/* The memory that a solver takes for a mesh, over all its partitions. Each backend's tests hold it to this. */
+/* The most memory that a solver takes for a mesh on either backend, but for the halos between partitions. Each
+ * backend's tests hold it to this. */
 double tsu_scheme_bytes(const struct tsu_scheme *scheme, const struct tsu_lattice *lattice,
                         enum tsu_precision precision, int n_pois);
 
