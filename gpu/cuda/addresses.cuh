@@ -7,6 +7,11 @@ using Strip = tsu_cuda_strip;
 
 constexpr unsigned ALL_LANES = ~0u;
 
+/* An entry in the list of awake tiles is row << 16 | flags | column. */
+constexpr uint32_t NO_TILE = ~0u, TILE_FLAGS = 1u << 14;
+constexpr uint32_t IS_OUTERMOST = TILE_FLAGS;     /* it may meet an edge of the mesh, or of its strip */
+constexpr uint32_t MOVES_WHOLLY = TILE_FLAGS * 2; /* it has been seen to move in all four of its rims */
+
 /* The row's heights; its other planes follow, a pitch apart. */
 template <typename real>
 __device__ __forceinline__ real *state_row(const Strip &s, const tsu_cuda_state &state, int row) {
@@ -22,10 +27,27 @@ __device__ __forceinline__ size_t cell_at(const Strip &s, int row, int column) {
     return size_t(row) * s.tiling.pitch + column;
 }
 
+/* Places in the strip's boundaries. The mesh's first row and its last come first, and then the sides of every row. */
+__device__ __forceinline__ uint32_t end_boundary(const Strip &s, int end, int column) {
+    return uint32_t(end * s.tiling.pitch + column) / TSU_CUDA_COLUMNS;
+}
+
+__device__ __forceinline__ uint32_t side_boundary(const Strip &s, int row, int side) {
+    return end_boundary(s, 2, 0) + row * TSU_CUDA_SIDES + side;
+}
+
 __device__ __forceinline__ void mark_moving(const Strip &s, int x, int y) {
     s.moving[y * s.tiling.across + x] = 1;
     if (y == 0 && s.to_below.moving) s.to_below.moving[x] = 1;
     if (y == s.strip.tile_rows - 1 && s.to_above.moving) s.to_above.moving[x] = 1;
+}
+
+/* A tile's rim on one side is the part from which a wave could leave that way before the tiles are next listed. */
+enum Rim { WEST_RIM, EAST_RIM, SOUTH_RIM, NORTH_RIM };
+constexpr uint32_t ALL_RIMS = 0x01010101;
+
+__device__ __forceinline__ uint8_t *rims_of(const Strip &s, int x, int y) {
+    return reinterpret_cast<uint8_t *>(&s.rims[y * s.tiling.across + x]);
 }
 
 /* For a kernel with a block for each tile and the step kernel's threads: this thread's masks, and its cell for a bit of
@@ -42,7 +64,7 @@ struct TileCell {
 __device__ __forceinline__ TileCell tile_cell(const Strip &s, int bit) {
     const tsu_tiling &t = s.tiling;
     int across = threadIdx.x * TSU_CUDA_COLUMNS + bit % TSU_CUDA_COLUMNS - t.halo_x;
-    int up = threadIdx.y * s.kernel.rows + bit / TSU_CUDA_COLUMNS - t.halo_y;
+    int up = threadIdx.y * s.kernel.rows + bit / TSU_CUDA_COLUMNS - s.kernel.steps;
     int i = int(blockIdx.x) % t.across * t.tile_nx + across,
         row = int(blockIdx.x) / t.across * t.tile_ny + up + t.halo_y;
     return {i, row, across >= 0 && across < t.tile_nx && up >= 0 && up < t.tile_ny && i < s.mesh.nx};

@@ -60,7 +60,7 @@ static bool accept_changes(struct tsu_domain *base, const uint8_t *moving, struc
         const uint8_t *own = moving + s->strip.first_tile_row * across;
         status = tsu_cuda_copy_now(part, s->moving, own, s->strip.tile_rows * across);
         if (!status) status = send_halos(part, domain->passes % 2, own);
-        if (!status) status = tsu_cuda_accept_arrivals(s, part->workspace->stream);
+        if (!status) status = tsu_cuda_accept_state(s, part->workspace->stream);
     }
     domain->passes_before_list = 0;
     return tsu_cuda_ok(status ? status : tsu_cuda_wait_for_parts(domain), "take a new state", err);

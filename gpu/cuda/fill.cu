@@ -7,20 +7,17 @@ namespace {
 template <typename real>
 __device__ void fill_boundaries(const Strip &s, int row, int column) {
     int i = column - TSU_PAD, j = s.strip.first_row + row;
-    if (j == 0 || j == s.mesh.ny - 1) {
-        tsu_open_boundary boundary = tsu_open_boundary_at(&s.mesh, &s.rows[row], i, j);
-        static_cast<real *>(s.end_boundaries)[cell_at(s, j ? 2 : 0, column)] = real(boundary.keep);
-        static_cast<real *>(s.end_boundaries)[cell_at(s, j ? 3 : 1, column)] = real(boundary.gain);
-    }
+    auto set = [&](uint32_t place, bool open) {
+        tsu_open_boundary boundary = open ? tsu_open_boundary_at(&s.mesh, &s.rows[row], i, j) : tsu_open_boundary{1, 1};
+        real(*both)[TSU_CUDA_COLUMNS] = static_cast<real(*)[2][TSU_CUDA_COLUMNS]>(s.boundaries)[place];
+        both[0][column % TSU_CUDA_COLUMNS] = real(boundary.keep),
+                         both[1][column % TSU_CUDA_COLUMNS] = real(boundary.gain);
+    };
+    if (j == 0 || j == s.mesh.ny - 1) set(end_boundary(s, j > 0, column), true);
     const int first_columns[] = {0, (s.mesh.nx - 1) / TSU_CUDA_COLUMNS * TSU_CUDA_COLUMNS, 0};
-    for (int side = 0; side < TSU_CUDA_SIDES; side++) {
-        unsigned c = i - first_columns[side];
-        if (c >= TSU_CUDA_COLUMNS) continue;
-        tsu_open_boundary boundary = {1, 1};
-        if (side != TSU_CUDA_NO_SIDE) boundary = tsu_open_boundary_at(&s.mesh, &s.rows[row], i, j);
-        real *keep = static_cast<real *>(s.side_boundaries) + (row * TSU_CUDA_SIDES + side) * 2 * TSU_CUDA_COLUMNS + c;
-        keep[0] = real(boundary.keep), keep[TSU_CUDA_COLUMNS] = real(boundary.gain);
-    }
+    for (int side = 0; side < TSU_CUDA_SIDES; side++)
+        if (unsigned(i - first_columns[side]) < TSU_CUDA_COLUMNS)
+            set(side_boundary(s, row, side), side != TSU_CUDA_NO_SIDE);
 }
 
 /* Takes one row more than the strip has: the step kernel reads its floor and factors, though only into the halo. */
@@ -42,6 +39,8 @@ __global__ void fill_cells(const __grid_constant__ Strip s) {
     }
     real faces[2], h = tsu_initial_at_m(w, i, j);
     tsu_fill_floor(w, &its, i, j, floor_row<real>(s, row) + column, pitch, faces);
+    for (int plane = 0; w->coriolis && plane < 2; plane++) /* the step kernel knows a closed face by its sign */
+        if (faces[plane] == 0) floor_row<real>(s, row)[plane * pitch + column] = -real(0);
     real *first = state_row<real>(s, s.states[0], row) + column,
          *second = state_row<real>(s, s.states[1], row) + column;
     first[0] = h;
@@ -77,7 +76,9 @@ __global__ __launch_bounds__(32 * TSU_CUDA_MOST_WARPS) void fill_tiles(const __g
     if (threadIdx.x || threadIdx.y) return;
     s.wet[blockIdx.x] = wet;
     tsu_window own = {x * t.tile_nx, (s.strip.first_tile_row + y) * t.tile_ny, t.tile_nx, t.tile_ny};
-    if (moving || (wet && tsu_windows_meet(s.mesh.lifted, own))) mark_moving(s, x, y);
+    moving |= wet && tsu_windows_meet(s.mesh.lifted, own);
+    s.rims[blockIdx.x] = moving * ALL_RIMS;
+    if (moving) mark_moving(s, x, y);
 }
 
 __global__ void fill_gauges(tsu_cuda_masks *masks, const tsu_cuda_gauge_mask *gauges, int count) {

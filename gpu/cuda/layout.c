@@ -22,7 +22,7 @@ static const struct tsu_cuda_kernel *kernel_of(const struct tsu_domain *domain) 
 /* The thread that holds the gauge, among those of all the mesh's tiles, and the gauge's bit in that thread's masks. */
 static uint64_t gauge_key(const struct tsu_domain *domain, struct tsu_node at) {
     const struct tsu_tiling *t = &domain->tiling;
-    int x = at.i % t->tile_nx + t->halo_x, y = at.j % t->tile_ny + t->halo_y, rows = kernel_of(domain)->rows;
+    int x = at.i % t->tile_nx + t->halo_x, y = at.j % t->tile_ny + t->steps_per_pass, rows = kernel_of(domain)->rows;
     int thread = y / rows * 32 + x / TSU_CUDA_COLUMNS, bit = y % rows * TSU_CUDA_COLUMNS + x % TSU_CUDA_COLUMNS;
     uint64_t tile = (uint64_t)(at.j / t->tile_ny) * t->across + at.i / t->tile_nx;
     return (tile * 32 * kernel_of(domain)->warps + thread) * MASK_BITS + bit;
@@ -81,11 +81,12 @@ static struct uploads lay_out(const struct tsu_cuda_domain *domain, struct tsu_c
     s->max_m = tsu_arena_take(arena, row * rows);
     s->arrival = tsu_arena_take(arena, s->tiling.pitch * rows * sizeof *s->arrival);
     s->rows = tsu_arena_take(arena, (rows + 1) * sizeof *s->rows);
-    s->row_factors = tsu_arena_take(arena, (rows + 1) * 4 * real);
-    s->end_boundaries = tsu_arena_take(arena, 4 * row);
-    s->side_boundaries = tsu_arena_take(arena, rows * TSU_CUDA_SIDES * 2 * TSU_CUDA_COLUMNS * real);
+    char *factors_below = tsu_arena_take(arena, (rows + 2) * 4 * real);
+    if (factors_below) s->row_factors = factors_below + 4 * real;
+    s->boundaries = tsu_arena_take(arena, 2 * (2 * row + rows * TSU_CUDA_SIDES * TSU_CUDA_COLUMNS * real));
     s->masks = tsu_arena_take(arena, tiles * 32 * s->kernel.warps * sizeof *s->masks);
     s->wet = tsu_arena_take(arena, tiles);
+    s->rims = tsu_arena_take(arena, tiles * sizeof *s->rims);
     s->awake = tsu_arena_take(arena, tiles * sizeof *s->awake);
     s->mesh.surface.window = tsu_cuda_rows_in(spec->surface->window, &s->strip, 1);
     s->mesh.surface.height_m = tsu_arena_take(arena, window_bytes(s->mesh.surface.window));
@@ -273,6 +274,8 @@ static bool set_part_up(struct tsu_cuda_domain *domain, int k, int *column, stru
                                           .mesh = tsu_mesh_view_of(spec, &base->tiling),
                                           .doubles = spec->precision == TSU_DOUBLE,
                                           .kernel = domain->kernel,
+                                          .rim_width = domain->passes_per_list * base->tiling.steps_per_pass +
+                                                       spec->scheme->extra_halo_rows,
                                           .threshold_m = (float)spec->arrival_threshold_m};
     uint64_t end = first_thread(&part->strip, base->strips[k].first_tile_row + base->strips[k].tile_rows) * MASK_BITS;
     while (*column < base->n_columns && base->gauge_keys[*column] < end) ++*column;
@@ -295,13 +298,9 @@ static bool set_up(struct tsu_cuda_domain *domain, struct tsu_error *err) {
     return tsu_cuda_ok(status ? status : tsu_cuda_wait_for_parts(domain), "set the job up", err);
 }
 
-/* A pass ends with a few multiprocessors busy and the rest idle, and starts with all of them waiting for memory. A
- * large mesh is therefore cut into more strips than partitions, whose passes fill each other's gaps. */
-static int count_strips(const struct tsu_domain_spec *spec, const struct tsu_tiling *tiling) {
-    const double wanted = 4, least_nodes = 1.25e6;
-    double worthwhile =
-        fmin((double)tiling->across * tiling->tile_nx * tiling->up * tiling->tile_ny / least_nodes, wanted);
-    return spec->n_partitions * tsu_max((int)worthwhile / spec->n_partitions, 1);
+/* Listing the awake tiles more often lets more still water sleep, but takes a kernel each time. */
+static int passes_per_list(const struct tsu_tiling *tiling) {
+    return tsu_min(3, tsu_max(tsu_min(tiling->tile_nx, tiling->tile_ny) / tiling->halo_y, 1));
 }
 
 bool tsu_cuda_lay_out(struct tsu_cuda_domain *domain, struct tsu_device *device, const struct tsu_domain_spec *spec,
@@ -309,10 +308,13 @@ bool tsu_cuda_lay_out(struct tsu_cuda_domain *domain, struct tsu_device *device,
     domain->base.device = device;
     if (!tsu_cuda_ok(tsu_cuda_choose_kernel(spec, &domain->kernel), "load the solver", err)) return false;
     struct tsu_cuda_kernel kernel = domain->kernel;
-    struct tsu_tiling tiling = tsu_tiling_make(spec, TSU_CUDA_WIDTH, kernel.warps * kernel.rows, kernel.steps);
-    struct tsu_domain_layout layout = {tiling, count_strips(spec, &tiling), gauge_key};
+    int height = kernel.warps * kernel.rows + 2 * spec->scheme->extra_halo_rows; /* a warp holds the extra row too */
+    struct tsu_tiling tiling = tsu_tiling_make(spec, TSU_CUDA_WIDTH, height, kernel.steps);
+    if (tiling.up > UINT16_MAX) return tsu_fail(err, TSU_INVALID, "", "the mesh has too many rows for this card");
+    struct tsu_domain_layout layout = {tiling, spec->n_partitions, gauge_key};
     if (!tsu_domain_base_init(&domain->base, device, spec, layout, err)) return false;
     domain->steps_per_chunk = steps_per_chunk(&tiling, domain->base.n_columns);
+    domain->passes_per_list = passes_per_list(&tiling);
     if (!set_up(domain, err)) return false;
     domain->base.kernel = kernel.staged ? "staged" : "direct";
     return true;

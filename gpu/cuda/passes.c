@@ -24,8 +24,7 @@ static cudaError_t queue_pass(const struct tsu_cuda_domain *domain, int k, const
                               bool lists, float *gauge_m) {
     const struct tsu_cuda_part *part = &domain->parts[k];
     const struct tsu_cuda_strip *s = &part->strip;
-    struct tsu_cuda_pass pass = {domain->passes % 2, domain->list,           domain->base.steps,
-                                 forcing->steps,     forcing->moves_surface, gauge_m};
+    struct tsu_cuda_pass pass = {domain->passes % 2, domain->list, domain->base.steps, forcing->steps, gauge_m};
     cudaError_t status = cudaSetDevice(part->workspace->card);
     for (int other = k - 1; !status && domain->passes && other <= k + 1; other += 2)
         if (other >= 0 && other < domain->base.n_strips)
@@ -50,13 +49,12 @@ static float *host_chunk(const struct tsu_cuda_domain *domain, int slot) {
 }
 
 static cudaError_t queue_chunk(struct tsu_cuda_domain *domain, int slot, int steps) {
-    const struct tsu_tiling *tiling = &domain->base.tiling;
     cudaError_t status = cudaSuccess;
     for (int done = 0; !status && done < steps; domain->passes++, domain->passes_before_list--) {
         struct tsu_forcing forcing = tsu_next_forcing(&domain->base, domain->base.steps + steps - done);
         bool lists = !domain->passes_before_list;
-        if (lists) { /* a wave cannot cross a whole tile in so many passes */
-            domain->passes_before_list = tsu_max(tsu_min(tiling->tile_nx, tiling->tile_ny) / tiling->halo_y, 1);
+        if (lists) {
+            domain->passes_before_list = domain->passes_per_list;
             domain->list = 1 - domain->list;
         }
         for (int k = 0; !status && k < domain->base.n_strips; k++) {

@@ -1,6 +1,8 @@
-/* One thread's cells of a tile, in registers, and the three parts of a step on them. Threads trade columns by
- * shuffle, and warps trade rows through their seams. A row is sent as early as it can be, and needed as late. */
+/* One thread's cells of a tile, in registers, and a step on them. Threads trade columns by shuffle, and warps trade
+ * rows through their seams. The north faces between two warps are updated by both, so that one trade a step is enough,
+ * and the rows inside give the messages time to travel. */
 #pragma once
+#include "gpu/cuda/edges.cuh"
 #include "gpu/cuda/seams.cuh"
 
 template <class K>
@@ -9,117 +11,161 @@ struct Patch {
     using Row = Quad<real>;
     static constexpr bool CORIOLIS = K::CORIOLIS, DISPERSIVE = K::DISPERSIVE;
     static constexpr int ROWS = K::ROWS, LAST = ROWS - 1;
-    static constexpr int AHEAD = ROWS > 4 ? 2 : 1; /* rows of work between asking for a message and needing it */
+    static constexpr int LATE = ROWS > 2 ? LAST - 1 : 1; /* the first row inside whose heights come after the wait */
 
-    Row h[ROWS], u[ROWS], v[ROWS], east[ROWS], north[ROWS], top[ROWS];
+    Row h[ROWS], u[ROWS], east[ROWS], top[ROWS];
+    Row v[ROWS + 1], north[ROWS + 1];             /* south of each row, and north of the last */
     Row head[ROWS], swing[ROWS], stiffness[ROWS]; /* with dispersion */
-    real secant[ROWS], coriolis_factor[ROWS + 1];
+    real secant[ROWS], coriolis_factor[ROWS + 2]; /* the second starts with the row below */
+    uint32_t closed_faces[ROWS / 2 + 1];          /* with Coriolis: a byte for each row of east faces, then of north */
     Seams<K> seams;
 
     __device__ __forceinline__ explicit Patch(Seams<K> seams) : seams(seams) {}
-
-    /* The assembler would put off all work until after a wait, which it is there to fill. It cannot if a branch before
-     * the wait needs the results, though that branch is never taken. */
-    template <Way WAY>
-    __device__ __forceinline__ void finish_and_wait(int row) {
-        if (K::STAGED && gridDim.y > 1) {
-            Row sum = {};
-            UNROLLED(int y = 0; y < ROWS; y++) {
-                if (WAY == DOWN) sum = sum + u[y] + top[y];
-                if (WAY == DOWN && y < row) sum = sum + v[y];
-                if (WAY == UP && y > row) sum = sum + h[y] + pressure(y);
-            }
-            seams.pretend_received(WAY, 0, sum);
-        }
-        seams.template wait<WAY>();
-    }
 
     /* What pushes the fluxes. */
     __device__ __forceinline__ Row &pressure(int y) { return DISPERSIVE ? head[y] : h[y]; }
     __device__ __forceinline__ Row &plane(int k, int y) {
         return k == TSU_HEIGHT_PLANE  ? h[y]
                : k == TSU_EAST_PLANE  ? u[y]
-               : k == TSU_NORTH_PLANE ? v[y]
+               : k == TSU_NORTH_PLANE ? v[y + 1]
                : k == TSU_HEAD_PLANE  ? head[y]
                                       : swing[y];
     }
 
-    static __device__ __forceinline__ Row north_pairs(Row flux) { return flux + flux.east(); }
-    __device__ __forceinline__ Row east_pairs(int y) const { return u[y].west() + u[y]; }
+    /* One instruction tests bits 1 to 4 of a byte, where comparing a row's coefficients with 0 would take four. */
+    static __device__ __forceinline__ uint32_t face_bit(int line, int c) { return 2u << (line % 4 * 8 + c); }
+    __device__ __forceinline__ real openness(int line, int c) const {
+        return closed_faces[line / 4] & face_bit(line, c) ? 0 : 1;
+    }
+
+    /* A closed face's coefficient is -0, so its bit is the sign. The other bits of a byte mean nothing. */
+    __device__ __forceinline__ void find_closed_faces() {
+        for (uint32_t &word : closed_faces) word = 0;
+        UNROLLED(int line = 2 * ROWS; line >= 0; line--) {
+            uint32_t &word = closed_faces[line / 4];
+            const Row &faces = line < ROWS ? east[line] : north[line - ROWS];
+            UNROLLED(int c = COLUMNS - 1; c >= 0; c--)
+            word = __funnelshift_l(high_bits(faces[c]), word, c ? 1 : line % 4 ? 5 : 2);
+        }
+    }
+
+    /* The sums of two fluxes that Coriolis takes to a face at right angles to them. */
+    __device__ __forceinline__ Row north_pairs(int y) const { return CORIOLIS ? v[y] + v[y].east() : Row{}; }
+    __device__ __forceinline__ Row east_pairs(int y) const { return CORIOLIS ? u[y].west() + u[y] : Row{}; }
 
     static __device__ __forceinline__ Row transport(Row flux, Row face) {
         EACH_COLUMN(c) flux[c] = tsu_transport(flux[c], face[c], CORIOLIS);
         return flux;
     }
 
-    /* Before the first step, in place of a message from the step before. */
-    __device__ __forceinline__ void take_fluxes_below(Row flux) const {
-        seams.pretend_received(UP, CORIOLIS, north_pairs(flux));
+    __device__ __forceinline__ void update_east_faces(int y, Row pairs_below, Row pairs_above) {
+        Row ahead = pressure(y).east();
+        EACH_COLUMN(c) {
+            u[y][c] = tsu_flux_pushed(u[y][c], east[y][c], ahead[c], pressure(y)[c]);
+            if (CORIOLIS)
+                u[y][c] =
+                    tsu_east_deflected(u[y][c], openness(y, c), coriolis_factor[y + 1], pairs_below[c], pairs_above[c]);
+        }
     }
 
-    __device__ __forceinline__ void raise_top(int y) { EACH_COLUMN(c) top[y][c] = fmax(top[y][c], h[y][c]); }
+    /* What a north face needs of the rows on each side of it. */
+    struct Beside {
+        Row pressure, pairs;
+    };
 
-    /* The last step's heights join the maximum here, where an open edge has had its share of them. */
-    __device__ __forceinline__ void update_east_faces() {
-        if (!CORIOLIS) seams.template send<DOWN>(pressure(0), Row{});
-        Row below = CORIOLIS ? seams.received(UP, CORIOLIS) : Row{};
+    __device__ __forceinline__ Beside own(int y) { return {pressure(y), east_pairs(y)}; }
+    __device__ __forceinline__ Beside received(Side side) const {
+        return {seams.received(side, 0), CORIOLIS ? seams.received(side, CORIOLIS) : Row{}};
+    }
+
+    __device__ __forceinline__ void update_north_faces(int y, Beside below, Beside above) {
+        EACH_COLUMN(c) {
+            v[y][c] = tsu_flux_pushed(v[y][c], north[y][c], above.pressure[c], below.pressure[c]);
+            if (CORIOLIS)
+                v[y][c] = tsu_north_deflected(v[y][c], openness(ROWS + y, c), coriolis_factor[y], below.pairs[c],
+                                              coriolis_factor[y + 1], above.pairs[c]);
+        }
+    }
+
+    /* Multiplies a row by the keep or the gain of an open edge. Only the second gives what is stored, and is flushed.
+     */
+    template <class Edges>
+    __device__ __forceinline__ void scale(int y, const Edges &edges, EdgeFactor which) {
+        if constexpr (Edges::ANY) {
+            Row by = edges.factor(y, which);
+            EACH_COLUMN(c) {
+                h[y][c] = which == GAIN ? tsu_flush(h[y][c] * by[c]) : h[y][c] * by[c];
+                if (DISPERSIVE) head[y][c] = which == GAIN ? tsu_flush(head[y][c] * by[c]) : head[y][c] * by[c];
+            }
+        }
+    }
+
+    template <class Edges>
+    __device__ __forceinline__ void update_heights(int y, const Edges &edges) {
+        Row below = transport(v[y], north[y]), above = transport(v[y + 1], north[y + 1]);
+        Row right = transport(u[y], east[y]), left = right.west();
+        scale(y, edges, KEEP);
+        EACH_COLUMN(c) {
+            if (DISPERSIVE) {
+                real fall_m = tsu_fall_m(secant[y], right[c], left[c], above[c], below[c]);
+                real its = stiffness[y][c] = opaque_to_compiler(stiffness[y][c]);
+                swing[y][c] = tsu_swing_m(swing[y][c], its, head[y][c], h[y][c]);
+                head[y][c] = tsu_head_m(head[y][c], its, swing[y][c], fall_m);
+                h[y][c] = tsu_fallen_m(h[y][c], fall_m);
+            } else {
+                h[y][c] = tsu_height_m(h[y][c], secant[y], right[c], left[c], above[c], below[c]);
+            }
+        }
+        scale(y, edges, GAIN);
+        EACH_COLUMN(c) top[y][c] = fmax(top[y][c], h[y][c]);
+    }
+
+    /* The assembler would put off all work until after the wait, which it is there to fill. It cannot if a branch
+     * before the wait needs the results, though that branch is never taken. */
+    __device__ __forceinline__ void finish_rows_inside() {
+        if (!K::STAGED || __builtin_expect(gridDim.y == 1, 1)) return;
+        Row sum = {};
         UNROLLED(int y = 0; y < ROWS; y++) {
-            Row ahead = pressure(y).east(), above = CORIOLIS ? north_pairs(v[y]) : Row{};
-            raise_top(y);
-            EACH_COLUMN(c) {
-                u[y][c] = tsu_flux_pushed(u[y][c], east[y][c], ahead[c], pressure(y)[c]);
-                if (CORIOLIS) u[y][c] = tsu_east_deflected(u[y][c], east[y][c], coriolis_factor[y], below[c], above[c]);
+            sum = sum + u[y] + v[y];
+            if (y > 0 && y < LATE) sum = sum + top[y] + pressure(y);
+        }
+        store_shared(true, seams.own.row, sum);
+        __trap();
+    }
+
+    template <class Edges>
+    __device__ __forceinline__ void step(const Edges &edges) {
+        if (CORIOLIS)
+            for (uint32_t &word : closed_faces) word = opaque_to_compiler(word);
+        Row pairs = north_pairs(1);
+        if (CORIOLIS) update_east_faces(0, north_pairs(0), pairs);
+        Beside below = own(0);
+        seams.send(BELOW, below.pressure, below.pairs);
+        if (CORIOLIS) update_east_faces(LAST, north_pairs(LAST), north_pairs(ROWS));
+        seams.send(ABOVE, pressure(LAST), east_pairs(LAST));
+        seams.expect();
+
+        if (!CORIOLIS) update_east_faces(0, {}, {}), update_east_faces(LAST, {}, {});
+        UNROLLED(int y = 1; y <= LAST; y++) {
+            if (y < LAST) {
+                Row pairs_above = north_pairs(y + 1);
+                update_east_faces(y, pairs, pairs_above);
+                pairs = pairs_above;
             }
+            Beside above = own(y);
+            update_north_faces(y, below, above);
             below = above;
-            if (CORIOLIS && y == 0) seams.template send<DOWN>(pressure(0), east_pairs(0));
+            if (y > 1 && y - 1 < LATE) update_heights(y - 1, edges);
         }
-    }
 
-    __device__ __forceinline__ void update_north_faces() {
-        Row below = CORIOLIS ? east_pairs(0) : Row{}, pressure_above = {}, pairs_above = {};
-        UNROLLED(int y = 0; y < ROWS; y++) {
-            if (y == (K::STAGED ? LAST - AHEAD : 0)) finish_and_wait<DOWN>(y);
-            if (y == LAST - AHEAD) {
-                pressure_above = seams.received(DOWN, 0);
-                if (CORIOLIS) pairs_above = seams.received(DOWN, CORIOLIS);
-            }
-            int next = (y + 1) % ROWS;
-            Row ahead = next ? pressure(next) : pressure_above;
-            Row above = !CORIOLIS ? Row{} : next ? east_pairs(next) : pairs_above;
-            EACH_COLUMN(c) {
-                v[y][c] = tsu_flux_pushed(v[y][c], north[y][c], ahead[c], pressure(y)[c]);
-                if (CORIOLIS)
-                    v[y][c] = tsu_north_deflected(v[y][c], north[y][c], coriolis_factor[y], below[c],
-                                                  coriolis_factor[y + 1], above[c]);
-            }
-            below = above;
-        }
-        seams.template send<UP>(transport(v[LAST], north[LAST]), CORIOLIS ? north_pairs(v[LAST]) : Row{});
-    }
-
-    __device__ __forceinline__ void disperse(int y, int c, real fall_m) {
-        real its = opaque_to_compiler(stiffness[y][c]);
-        swing[y][c] = tsu_swing_m(swing[y][c], its, head[y][c], h[y][c]);
-        head[y][c] = tsu_head_m(head[y][c], its, swing[y][c], fall_m);
-        h[y][c] = tsu_fallen_m(h[y][c], fall_m);
-        stiffness[y][c] = its;
-    }
-
-    __device__ __forceinline__ void update_heights() {
-        Row above = transport(v[LAST], north[LAST]), transport_below = {};
-        UNROLLED(int y = LAST; y >= 0; y--) {
-            if (y == (K::STAGED ? AHEAD : LAST)) finish_and_wait<UP>(y);
-            if (y == AHEAD) transport_below = seams.received(UP, 0);
-            int lower = (y + LAST) % ROWS;
-            Row below = y ? transport(v[lower], north[lower]) : transport_below;
-            Row right = transport(u[y], east[y]), left = right.west();
-            EACH_COLUMN(c) {
-                if (DISPERSIVE)
-                    disperse(y, c, tsu_fall_m(secant[y], right[c], left[c], above[c], below[c]));
-                else
-                    h[y][c] = tsu_height_m(h[y][c], secant[y], right[c], left[c], above[c], below[c]);
-            }
-            above = below;
-        }
+        finish_rows_inside();
+        seams.wait();
+        Beside from_below = received(BELOW), from_above = received(ABOVE);
+        UNROLLED(int y = LATE; y < LAST; y++) update_heights(y, edges);
+        update_north_faces(0, from_below, own(0));
+        update_north_faces(ROWS, below, from_above);
+        update_heights(0, edges);
+        update_heights(LAST, edges);
+        seams.end_step();
     }
 };

@@ -16,14 +16,38 @@ struct alignas(16) Quad {
     }
 };
 
-/* Left to itself the compiler may store a quad in pieces. */
-__device__ __forceinline__ void store_quad(float *to, Quad<float> q) {
-    asm volatile("st.global.v4.f32 [%0], {%1, %2, %3, %4};" : : "l"(to), "f"(q[0]), "f"(q[1]), "f"(q[2]), "f"(q[3]));
+/* What is the same along a row; see tsu_row. */
+template <typename real>
+struct alignas(16) RowFactors {
+    real east_per_m, north_per_m, secant, coriolis_factor;
+};
+
+/* To the card's memory. Left to itself the compiler may store a quad in pieces.
+ * Without `wanted` nothing is stored, and that costs no branch. */
+__device__ __forceinline__ void store_quad(bool wanted, float *to, Quad<float> q) {
+    asm volatile("{.reg .pred p; setp.ne.u32 p, %5, 0; @p st.global.v4.f32 [%0], {%1, %2, %3, %4};}"
+                 :
+                 : "l"(to), "f"(q[0]), "f"(q[1]), "f"(q[2]), "f"(q[3]), "r"(uint32_t(wanted)));
 }
-__device__ __forceinline__ void store_quad(double *to, Quad<double> q) {
+
+__device__ __forceinline__ void store_quad(bool wanted, double *to, Quad<double> q) {
     for (int c = 0; c < COLUMNS; c += 2)
-        asm volatile("st.global.v2.f64 [%0], {%1, %2};" : : "l"(to + c), "d"(q[c]), "d"(q[c + 1]));
+        asm volatile("{.reg .pred p; setp.ne.u32 p, %3, 0; @p st.global.v2.f64 [%0], {%1, %2};}"
+                     :
+                     : "l"(to + c), "d"(q[c]), "d"(q[c + 1]), "r"(uint32_t(wanted)));
 }
+
+/* The sign and what follows it, which is 0 only for a zero, since denormals are flushed. */
+__device__ __forceinline__ uint32_t high_bits(float value) { return __float_as_uint(value); }
+__device__ __forceinline__ uint32_t high_bits(double value) { return __double2hiint(value); }
+
+/* The limit less the value's size, in one instruction: fabs would take another, to flush a denormal. */
+__device__ __forceinline__ float margin(float limit, float value) {
+    asm("abs.f32 %0, %0;" : "+f"(value));
+    return limit - value;
+}
+
+__device__ __forceinline__ double margin(double limit, double value) { return limit - fabs(value); }
 
 #define UNROLLED _Pragma("unroll") for
 #define EACH_COLUMN(c) UNROLLED(int c = 0; c < COLUMNS; c++)
@@ -45,6 +69,12 @@ __device__ __forceinline__ double opaque_to_compiler(double value) {
     asm volatile("" : "+d"(value));
     return value;
 }
+
+/* The assembler would work a value out again at every step, to spare its register. It cannot see through this. */
+__device__ __forceinline__ uint32_t held(uint32_t value) { return __shfl_xor_sync(ALL_LANES, value, 0); }
+
+/* The same for a value that all lanes share, which the assembler then knows. */
+__device__ __forceinline__ uint32_t uniform(uint32_t value) { return __shfl_sync(ALL_LANES, value, 0); }
 
 /* A quad that is loaded or stored at once lies in four registers in a row, so a cell shares its register bank with
  * the one above it, and their difference takes two cycles. Adding -0 changes no value, but frees the choice. */

@@ -1,101 +1,82 @@
-/* How the warps of a tile trade their outer rows. In each step every warp sends a message down, receives one from
- * above, sends one up, and receives one from below. Each depends on the one before, so none can overwrite a message
- * that has not been read. The warps form a ring: what passes between the last and the first spoils only the halo.
+/* How the warps of a tile trade their outer rows. Once a step, every warp sends its first row down and its last row up,
+ * works on the rows between, and only then waits for its neighbours' messages. Steps use the two halves of an inbox in
+ * turn. A warp cannot get two steps ahead of a neighbour, so it never overwrites a message that has not been read. The
+ * outermost warps send to themselves what has nowhere to go, which spoils only the halo.
  *
- * In a staged kernel a warp waits only for its neighbour, at a barrier of its own inbox. Between the blocks of a
- * cluster a message is an asynchronous store, whose bytes that barrier counts. In a direct kernel the whole block
- * waits. */
+ * In a staged kernel a message is an asynchronous store, whose bytes are counted by a barrier in the inbox, so a warp
+ * waits only for its neighbours, in whichever block of the cluster they are. In a direct kernel the whole block waits.
+ */
 #pragma once
 #include "gpu/cuda/shared_memory.cuh"
 
-enum Way { DOWN, UP };
-
-/* The assembler would work an address out again at every step, to spare its register. It cannot see through this. */
-__device__ __forceinline__ uint32_t held(uint32_t value) { return __shfl_xor_sync(ALL_LANES, value, 0); }
+enum Side { BELOW, ABOVE };
 
 template <class K>
 struct Seams {
     using Row = Quad<typename K::real>;
-    static constexpr int PARTS = 1 + K::CORIOLIS, PART_BYTES = 32 * sizeof(Row);
+    static constexpr int PARTS = 1 + K::CORIOLIS, PART_BYTES = 32 * sizeof(Row), SIDE_BYTES = PARTS * PART_BYTES;
+    static constexpr int HALF_BYTES = 2 * SIDE_BYTES + 16 * K::STAGED; /* a message from each side, and the barrier */
 
-    struct Inbox {
-        Row rows[2][PARTS][32]; /* by the way that they came */
-        uint64_t barriers[2];
+    struct alignas(16) Inbox {
+        char halves[2][HALF_BYTES];
     };
 
-    /* Addresses in shared memory: of this thread's place in an inbox, and of that inbox's barriers. */
+    /* Addresses in shared memory, in the first half: of this thread's place in a message, and of the barrier. */
     struct Address {
-        uint32_t rows, barriers;
+        uint32_t row, barrier;
     } own, beside[2];
-    uint32_t remote; /* a bit for each way in which the neighbour is in another block */
-    uint32_t duties; /* of the first lane: EXPECTS or ARRIVES, shifted by each way */
-    uint32_t phase = 0;
-    enum { EXPECTS = 1, ARRIVES = 4 };
+    uint32_t half = 0, phase = 0; /* the offset of this step's half, and the parity of its barrier */
 
-    __device__ __forceinline__ Seams(Inbox *inboxes, int warp, int block) {
-        uint32_t inbox = shared_address(inboxes + warp), lane = threadIdx.x, ways = 0;
-        own = {held(inbox + lane * sizeof(Row)), __shfl_sync(ALL_LANES, uint32_t(inbox + sizeof inboxes->rows), 0)};
-        UNROLLED(int way = DOWN; way <= UP; way++) {
-            bool leaves = K::STAGED && warp == (way == UP ? K::WARPS - 1 : 0);
-            inbox = shared_address(inboxes + (warp + (way == UP ? 1 : K::WARPS - 1)) % K::WARPS);
+    __device__ __forceinline__ Seams(Inbox *inboxes, int warp) {
+        uint32_t lane = threadIdx.x, inbox = shared_address(inboxes + warp % K::WARPS);
+        own = {held(inbox + lane * sizeof(Row)), uniform(inbox + 2 * SIDE_BYTES)};
+        UNROLLED(int side = BELOW; side <= ABOVE; side++) {
+            int other = warp + (side == ABOVE ? 1 : -1), from = 1 - side;
+            if (unsigned(other) >= K::WARPS * K::BLOCKS) other = warp, from = side;
+            inbox = shared_address(inboxes + other % K::WARPS);
+            if constexpr (K::STAGED) inbox = address_in_block(inbox, other / K::WARPS);
+            beside[side] = {held(inbox + from * SIDE_BYTES + lane * sizeof(Row)), uniform(inbox + 2 * SIDE_BYTES)};
+        }
+        if constexpr (K::STAGED)
+            if (lane < 2) init_barrier(own.barrier + lane * HALF_BYTES, 1);
+    }
+
+    __device__ __forceinline__ void send(Side side, Row first, Row second) const {
+        UNROLLED(int part = 0; part < PARTS; part++) {
+            uint32_t to = beside[side].row + half + part * PART_BYTES;
             if constexpr (K::STAGED)
-                if (leaves) inbox = address_in_block(inbox, (block + (way == UP ? 1 : K::BLOCKS - 1)) % K::BLOCKS);
-            beside[way] = {held(inbox + way * PARTS * PART_BYTES + lane * sizeof(Row)),
-                           held(inbox + sizeof inboxes->rows + 8 * way)};
-            ways |= leaves << way;
-        }
-        remote = __shfl_sync(ALL_LANES, ways, 0);
-        duties = held(lane ? 0 : ways * EXPECTS | (~ways & 3) * ARRIVES);
-        if constexpr (K::STAGED) {
-            if (lane < 2) asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;" : : "r"(own.barriers + 8 * lane));
-            asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
-            __syncwarp();
-            arrive_in_cluster();
+                store_counted(to, part ? second : first, beside[side].barrier + half);
+            else
+                store_shared(true, to, part ? second : first);
         }
     }
 
-    /* Waits until every inbox of the cluster is ready. */
-    __device__ __forceinline__ void open() const {
-        if constexpr (K::STAGED) wait_for_cluster();
+    /* Once a step, before the wait. */
+    __device__ __forceinline__ void expect() const {
+        if constexpr (K::STAGED) expect_bytes(threadIdx.x == 0, own.barrier + half, 2 * SIDE_BYTES);
     }
 
-    /* No block may end while its stores to another are under way. */
-    __device__ __forceinline__ void close() const {
-        if constexpr (K::STAGED) arrive_in_cluster(), wait_for_cluster();
+    __device__ __forceinline__ void wait() const {
+        if constexpr (K::STAGED)
+            wait_for_phase(own.barrier + half, phase);
+        else
+            __syncthreads();
     }
 
-    __device__ __forceinline__ Row received(Way way, int part) const {
+    __device__ __forceinline__ Row received(Side side, int part) const {
         Row row;
-        load_shared(own.rows + (way * PARTS + part) * PART_BYTES, row);
+        load_shared(own.row + half + side * SIDE_BYTES + part * PART_BYTES, row);
         return row;
     }
 
-    __device__ __forceinline__ void pretend_received(Way way, int part, Row row) const {
-        store_shared(true, own.rows + (way * PARTS + part) * PART_BYTES, row);
+    __device__ __forceinline__ void end_step() {
+        phase ^= half != 0;
+        half = HALF_BYTES - half;
     }
 
-    template <Way WAY>
-    __device__ __forceinline__ void send(Row first, Row second) const {
-        Address to = beside[WAY];
-        bool leaves = K::STAGED && remote & 1 << WAY;
-        store_shared(!leaves, to.rows, first);
-        if (PARTS > 1) store_shared(!leaves, to.rows + PART_BYTES, second);
-        if constexpr (K::STAGED) {
-            __syncwarp();
-            arrive(duties & ARRIVES << WAY, to.barriers);
-            store_counted(leaves, to.rows, first, to.barriers);
-            if (PARTS > 1) store_counted(leaves, to.rows + PART_BYTES, second, to.barriers);
-            UNROLLED(int way = DOWN; WAY == DOWN && way <= UP; way++) /* a step's first message opens it */
-            expect_bytes(duties & EXPECTS << (1 - way), own.barriers + 8 * way, PARTS * PART_BYTES);
-        }
-    }
-
-    template <Way WAY>
-    __device__ __forceinline__ void wait() {
-        if constexpr (K::STAGED)
-            wait_for_phase(own.barriers + 8 * WAY, phase);
-        else
-            __syncthreads();
-        if (WAY == UP) phase ^= 1;
+    /* A step of a warp that has nothing to say. */
+    __device__ __forceinline__ void pass_step() {
+        send(BELOW, {}, {}), send(ABOVE, {}, {});
+        expect(), wait(), end_step();
     }
 };

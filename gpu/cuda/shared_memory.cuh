@@ -5,25 +5,49 @@
 
 __device__ __forceinline__ uint32_t shared_address(const void *to) { return uint32_t(__cvta_generic_to_shared(to)); }
 
+/* True in one lane of a whole warp. */
+__device__ __forceinline__ bool is_elected() {
+    uint32_t elected;
+    asm volatile("{.reg .pred p; elect.sync _|p, 0xffffffff; selp.u32 %0, 1, 0, p;}" : "=r"(elected));
+    return elected;
+}
+
+__device__ __forceinline__ void init_barrier(uint32_t barrier, uint32_t arrivals) {
+    asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" : : "r"(barrier), "r"(arrivals) : "memory");
+}
+
+__device__ __forceinline__ void publish_barriers() {
+    asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
+    __syncwarp();
+}
+
 __device__ __forceinline__ uint32_t address_in_block(uint32_t address, int block) {
     asm("mapa.shared::cluster.u32 %0, %0, %1;" : "+r"(address) : "r"(block));
     return address;
 }
 
-__device__ __forceinline__ void store_counted(bool wanted, uint32_t to, Quad<float> q, uint32_t barrier) {
-    asm volatile("{.reg .pred p; setp.ne.u32 p, %6, 0;\n"
-                 "@p st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.f32 [%0], {%1, %2, %3, %4}, [%5];}"
+/* These store into any block of the cluster, and a barrier there counts the bytes. */
+__device__ __forceinline__ void store_counted(uint32_t to, Quad<float> q, uint32_t barrier) {
+    asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.f32 [%0], {%1, %2, %3, %4}, [%5];"
                  :
-                 : "r"(to), "f"(q[0]), "f"(q[1]), "f"(q[2]), "f"(q[3]), "r"(barrier), "r"(uint32_t(wanted))
+                 : "r"(to), "f"(q[0]), "f"(q[1]), "f"(q[2]), "f"(q[3]), "r"(barrier)
                  : "memory");
 }
 
-__device__ __forceinline__ void store_counted(bool wanted, uint32_t to, Quad<double> q, uint32_t barrier) {
+__device__ __forceinline__ void store_counted(uint32_t to, Quad<double> q, uint32_t barrier) {
     UNROLLED(int c = 0; c < COLUMNS; c += 2)
-    asm volatile("{.reg .pred p; setp.ne.u32 p, %4, 0;\n"
-                 "@p st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.f64 [%0], {%1, %2}, [%3];}"
+    asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.f64 [%0], {%1, %2}, [%3];"
                  :
-                 : "r"(to + 8 * c), "d"(q[c]), "d"(q[c + 1]), "r"(barrier), "r"(uint32_t(wanted))
+                 : "r"(to + 8 * c), "d"(q[c]), "d"(q[c + 1]), "r"(barrier)
+                 : "memory");
+}
+
+/* This one also tells the barrier to expect the word, so the phase ends with its arrival. */
+__device__ __forceinline__ void post_word(uint32_t to, uint32_t word, uint32_t barrier) {
+    asm volatile("mbarrier.arrive.expect_tx.relaxed.cluster.shared::cluster.b64 _, [%2], 4;\n"
+                 "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b32 [%0], %1, [%2];"
+                 :
+                 : "r"(to), "r"(word), "r"(barrier)
                  : "memory");
 }
 
@@ -32,14 +56,6 @@ __device__ __forceinline__ void expect_bytes(bool wanted, uint32_t barrier, uint
                  "@p mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;}"
                  :
                  : "r"(barrier), "r"(bytes), "r"(uint32_t(wanted))
-                 : "memory");
-}
-
-__device__ __forceinline__ void arrive(bool wanted, uint32_t barrier) {
-    asm volatile("{.reg .pred p; setp.ne.u32 p, %1, 0;\n"
-                 "@p mbarrier.arrive.shared::cta.b64 _, [%0];}"
-                 :
-                 : "r"(barrier), "r"(uint32_t(wanted))
                  : "memory");
 }
 

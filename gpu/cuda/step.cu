@@ -5,13 +5,17 @@
 
 namespace {
 
-/* BLOCKS blocks share a tile for STEPS steps, and each thread has as many ROWS as its registers hold. A kernel of one
- * block is `direct`, and runs on any card. */
-template <typename Real, bool Coriolis, bool Dispersive, int Rows, int Blocks, int Steps>
+/* BLOCKS blocks of WARPS warps share a tile for STEPS steps, and each thread has as many ROWS as its registers hold. A
+ * kernel of one block is `direct`, and runs on any card. The others are `staged`. */
+template <typename Real, bool Coriolis, bool Dispersive, int Rows, int Warps, int Blocks, int Steps>
 struct Shape {
     using real = Real;
     static constexpr bool CORIOLIS = Coriolis, DISPERSIVE = Dispersive, STAGED = Blocks > 1;
-    static constexpr int ROWS = Rows, WARPS = 8, BLOCKS = Blocks, STEPS = Steps;
+    static constexpr int ROWS = Rows, WARPS = Warps, BLOCKS = Blocks, STEPS = Steps;
+    static constexpr int STATES = Dispersive ? 5 : 3, FLOORS = 1 + Coriolis + Dispersive, TILE_WARPS = WARPS * BLOCKS;
+    static constexpr int HALO_X = (STEPS + COLUMNS - 1) / COLUMNS * COLUMNS,
+                         HALO_Y = STEPS + Coriolis; /* as in tsu_tiling */
+    static constexpr int NX = TSU_CUDA_WIDTH - 2 * HALO_X, NY = ROWS * TILE_WARPS - 2 * STEPS;
 };
 
 #if __CUDA_ARCH__ >= 900
@@ -22,47 +26,55 @@ constexpr bool HAS_CLUSTERS = false;
 
 template <class K>
 __global__ __launch_bounds__(32 * K::WARPS, 1) void step(const __grid_constant__ Strip s,
-                                                         const __grid_constant__ tsu_cuda_pass pass) {
-    extern __shared__ uint4 memory[];
+                                                         const __grid_constant__ tsu_cuda_pass pass,
+                                                         const __grid_constant__ Boxes boxes) {
+    extern __shared__ __align__(128) char memory[];
     if constexpr (HAS_CLUSTERS || !K::STAGED)
-        Tile<K>(s, pass, *reinterpret_cast<typename Tile<K>::Shared *>(memory)).run();
+        Tile<K>(s, pass, boxes, *reinterpret_cast<typename Tile<K>::Shared *>(memory)).run();
 }
 
 struct Kernel {
-    void (*function)(Strip, tsu_cuda_pass);
+    void (*function)(Strip, tsu_cuda_pass, Boxes);
     int shared_bytes;
+    BoxLines box_lines;
     bool doubles, coriolis, dispersive;
     tsu_cuda_kernel shape;
 };
 
-template <typename real, bool CORIOLIS, bool DISPERSIVE, int ROWS, int BLOCKS, int STEPS>
+template <typename real, bool CORIOLIS, bool DISPERSIVE, int ROWS, int WARPS, int BLOCKS, int STEPS>
 constexpr Kernel kernel_of() {
-    using K = Shape<real, CORIOLIS, DISPERSIVE, ROWS, BLOCKS, STEPS>;
-    return {step<K>,           sizeof(typename Tile<K>::Shared),
-            sizeof(real) == 8, CORIOLIS,
-            DISPERSIVE,        {0, K::STAGED, ROWS, K::WARPS * BLOCKS, BLOCKS, STEPS}};
+    using K = Shape<real, CORIOLIS, DISPERSIVE, ROWS, WARPS, BLOCKS, STEPS>;
+    return {step<K>,
+            sizeof(typename Tile<K>::Shared),
+            Staged<K>::BOX_LINES,
+            sizeof(real) == 8,
+            CORIOLIS,
+            DISPERSIVE,
+            {0, K::STAGED, ROWS, K::WARPS * BLOCKS, BLOCKS, STEPS}};
 }
 
 /* The better comes first. */
 // clang-format off
 const Kernel kernels[] = {
-    /*        real    Coriolis  dispersive  rows  blocks  steps */
-    kernel_of<float,  false,    false,      8,    2,      12>(),
-    kernel_of<float,  true,     false,      8,    2,      12>(),
-    kernel_of<float,  false,    true,       5,    4,      12>(),
-    kernel_of<float,  true,     true,       5,    4,      12>(),
-    kernel_of<double, false,    false,      4,    2,      8>(),
-    kernel_of<double, true,     false,      3,    4,      8>(),
-    kernel_of<double, false,    true,       2,    4,      8>(),
-    kernel_of<double, true,     true,       2,    4,      8>(),
-    kernel_of<float,  false,    false,      8,    1,      12>(),
-    kernel_of<float,  true,     false,      8,    1,      8>(),
-    kernel_of<float,  false,    true,       5,    1,      6>(),
-    kernel_of<float,  true,     true,       5,    1,      6>(),
-    kernel_of<double, false,    false,      4,    1,      4>(),
-    kernel_of<double, true,     false,      4,    1,      4>(),
-    kernel_of<double, false,    true,       2,    1,      3>(),
-    kernel_of<double, true,     true,       2,    1,      3>(),
+    /*        real    Coriolis  dispersive  rows  warps  blocks  steps */
+#if TSU_CUDA_STAGES
+    kernel_of<float,  false,    false,      8,    8,     2,      16>(),
+    kernel_of<float,  true,     false,      7,    8,     2,      12>(),
+    kernel_of<float,  false,    true,       5,    8,     4,      12>(),
+    kernel_of<float,  true,     true,       4,    8,     4,      12>(),
+    kernel_of<double, false,    false,      4,    8,     2,      8>(),
+    kernel_of<double, true,     false,      3,    7,     4,      8>(),
+    kernel_of<double, false,    true,       2,    8,     4,      8>(),
+    kernel_of<double, true,     true,       2,    6,     4,      8>(),
+#endif
+    kernel_of<float,  false,    false,      8,    8,     1,      12>(),
+    kernel_of<float,  true,     false,      7,    8,     1,      8>(),
+    kernel_of<float,  false,    true,       5,    8,     1,      6>(),
+    kernel_of<float,  true,     true,       5,    8,     1,      6>(),
+    kernel_of<double, false,    false,      4,    8,     1,      4>(),
+    kernel_of<double, true,     false,      3,    7,     1,      4>(),
+    kernel_of<double, false,    true,       2,    8,     1,      3>(),
+    kernel_of<double, true,     true,       2,    7,     1,      3>(),
 };
 // clang-format on
 
@@ -76,19 +88,11 @@ cudaError_t can_run(const Kernel &kernel, int card, bool *can) {
     return status;
 }
 
-struct Launch {
-    cudaLaunchAttribute cluster = {};
-    cudaLaunchConfig_t config = {};
-
-    Launch(const Kernel &kernel, int tiles, cudaStream_t stream) {
-        cluster.id = cudaLaunchAttributeClusterDimension;
-        cluster.val.clusterDim = {unsigned(kernel.shape.blocks), 1, 1};
-        config = {dim3(tiles * kernel.shape.blocks),
-                  dim3(32, kernel.shape.warps / kernel.shape.blocks),
-                  size_t(kernel.shared_bytes),
-                  stream,
-                  &cluster,
-                  kernel.shape.staged};
+struct StepLaunch : Launch {
+    StepLaunch(const Kernel &kernel, int tiles, cudaStream_t stream)
+        : Launch(tiles * kernel.shape.blocks, dim3(32, kernel.shape.warps / kernel.shape.blocks), stream) {
+        config.dynamicSmemBytes = kernel.shared_bytes;
+        if (kernel.shape.staged) in_clusters_of(kernel.shape.blocks);
     }
 };
 
@@ -123,7 +127,7 @@ cudaError_t tsu_cuda_choose_kernel(const tsu_domain_spec *spec, tsu_cuda_kernel 
 
 cudaError_t tsu_cuda_count_room(tsu_cuda_kernel shape, int *tiles_at_once) {
     const Kernel &kernel = kernels[shape.index];
-    Launch launch(kernel, 1, nullptr);
+    StepLaunch launch(kernel, 1, nullptr);
     if (shape.staged) return cudaOccupancyMaxActiveClusters(tiles_at_once, kernel.function, &launch.config);
     int card = 0;
     cudaError_t status = cudaGetDevice(&card);
@@ -132,6 +136,9 @@ cudaError_t tsu_cuda_count_room(tsu_cuda_kernel shape, int *tiles_at_once) {
 
 cudaError_t tsu_cuda_step(const Strip *s, tsu_cuda_pass pass, cudaStream_t stream) {
     const Kernel &kernel = kernels[s->kernel.index];
-    Launch launch(kernel, tsu_min(s->tiles_at_once, s->tiling.across * s->strip.tile_rows), stream);
-    return cudaLaunchKernelEx(&launch.config, kernel.function, *s, pass);
+    StepLaunch launch(kernel, tsu_min(s->tiles_at_once, s->tiling.across * s->strip.tile_rows), stream);
+    if (kernel.shape.staged) launch.start_early();
+    Boxes boxes = {};
+    cudaError_t status = kernel.shape.staged ? describe_boxes(*s, kernel.box_lines, pass.from, &boxes) : cudaSuccess;
+    return status ? status : cudaLaunchKernelEx(&launch.config, kernel.function, *s, pass, boxes);
 }

@@ -3,6 +3,8 @@
 #include "gpu/cuda/launcher.h"
 #include "gpu/tiling.h"
 
+#include <stdalign.h>
+
 /* A tile and its halo are held in registers: each thread has 4 columns of a few rows, and each warp 128 columns. */
 enum { TSU_CUDA_COLUMNS = 4, TSU_CUDA_WIDTH = 32 * TSU_CUDA_COLUMNS };
 enum { TSU_CUDA_MOST_WARPS = 32 };
@@ -13,7 +15,7 @@ enum { TSU_CUDA_WEST, TSU_CUDA_EAST, TSU_CUDA_NO_SIDE, TSU_CUDA_SIDES };
 /* One of the step kernels, and the shape of its tiles. */
 struct tsu_cuda_kernel {
     int index;
-    bool staged;     /* it prefetches the next tile, and shares each among a cluster of blocks */
+    bool staged;     /* the copy engine moves its tiles, and it shares each among a cluster of blocks */
     int rows, warps; /* of a thread, and of a whole tile */
     int blocks;      /* that share a tile */
     int steps;       /* in a pass. More of them spare the card's memory, but spend more arithmetic on the halo */
@@ -21,9 +23,9 @@ struct tsu_cuda_kernel {
 
 /* What one thread of one tile keeps between passes. A mask has bit 4 row + column for each of the thread's cells. */
 struct tsu_cuda_masks {
-    uint32_t pending;      /* water where the wave has not arrived */
-    uint32_t gauges;       /* the cells that are gauges */
-    uint32_t first_column; /* of the first of those, in the rows of gauge heights */
+    alignas(16) uint32_t pending; /* water where the wave has not arrived */
+    uint32_t gauges;              /* the cells that are gauges */
+    uint32_t first_column;        /* of the first of those, in the rows of gauge heights */
     uint32_t unused;
 };
 
@@ -39,7 +41,8 @@ struct tsu_cuda_outbox {
 };
 
 struct tsu_cuda_counters {
-    uint64_t tile_passes;
+    unsigned long long tile_passes;
+    uint32_t drawn[2]; /* tiles drawn so far by the pass that reads each state */
     int not_finite;
 };
 
@@ -56,16 +59,17 @@ struct tsu_cuda_strip {
     struct tsu_cuda_outbox to_below, to_above;
     void *floor, *max_m;
     int32_t *arrival;
-    struct tsu_row *rows;  /* of each row of the arrays, and of the one above the last */
-    void *row_factors;     /* the same rows' east_per_m, north_per_m, secant and coriolis_factor */
-    void *end_boundaries;  /* keep and gain along the mesh's first row, then along its last: 4 rows */
-    void *side_boundaries; /* for each row and side, keep and then gain in a thread's four columns */
+    struct tsu_row *rows; /* of each row of the arrays, and of the one above the last */
+    void *row_factors;    /* their east_per_m, north_per_m, secant and coriolis_factor; row -1 may be read */
+    void *boundaries;     /* the keep and then the gain of four columns, for each place that addresses.cuh gives */
 
     struct tsu_cuda_masks *masks;
     uint8_t *wet, *moving;                /* of each tile: it has water; it has held a value other than 0 */
     uint8_t *moving_below, *moving_above; /* of the neighbours' nearest tile rows */
-    uint32_t *awake;                      /* a list of the tiles to run: row << 16 | moving << 15 | column */
-    int *n_awake; /* the length of that list: two counts, of which one is zeroed while the other is used */
+    uint32_t *rims;  /* of each tile, a byte for each rim: it has held a value other than 0 there */
+    int rim_width;   /* in nodes */
+    uint32_t *awake; /* a list of the tiles to run */
+    int *n_awake;    /* the length of that list: two counts, of which one is zeroed while the other is used */
     struct tsu_cuda_counters *counters;
     int n_columns; /* of its own gauges */
 };
@@ -74,6 +78,5 @@ struct tsu_cuda_pass {
     int from; /* the state to read */
     int list; /* the count of awake tiles to use */
     int first_step, steps;
-    bool lifted;    /* a term has just moved the surface; see tsu_forcing */
     float *gauge_m; /* a row of n_columns for each step */
 };

@@ -1,10 +1,10 @@
 #include "gpu/cuda/terms.h"
 
-#include "gpu/cuda/addresses.cuh"
+#include "gpu/cuda/quad.cuh"
 
 namespace {
 
-constexpr int THREADS = 256, DAMPED_PER_THREAD = 4;
+constexpr int THREADS = 256, DAMPED_ROWS = 4;
 
 template <typename real>
 __global__ void apply(const __grid_constant__ Strip s, int state, tsu_term term, tsu_action action, tsu_window reach) {
@@ -14,23 +14,35 @@ __global__ void apply(const __grid_constant__ Strip s, int state, tsu_term term,
                    state_row<real>(s, s.states[state], row) + TSU_PAD + i, s.tiling.pitch);
 }
 
-/* Bound by memory, so a thread asks for all its fluxes before it stores any. */
+/* A thread takes a quad of each of a few rows. It is bound by memory, so it asks for all its fluxes before it stores
+ * any. */
 template <typename real>
 __global__ void damp(const __grid_constant__ Strip s, int state, tsu_term_map map, double kept, float time_s) {
-    int row = blockIdx.x, j = s.strip.first_row + row, first = blockIdx.y * THREADS * DAMPED_PER_THREAD + threadIdx.x;
-    if (j < 0 || j >= s.mesh.ny) return;
-    real *fluxes = state_row<real>(s, s.states[state], row) + s.tiling.pitch + TSU_PAD + first;
-    real old[DAMPED_PER_THREAD][2];
-#pragma unroll
-    for (int k = 0; k < DAMPED_PER_THREAD; k++) {
-        int i = first + k * THREADS;
-        bool acts = i < s.mesh.nx && tsu_damping_acts(&map, i, j, time_s);
-        for (int way = 0; way < 2; way++) old[k][way] = acts ? fluxes[way * s.tiling.pitch + k * THREADS] : 0;
-    }
-#pragma unroll
-    for (int k = 0; k < DAMPED_PER_THREAD; k++)
+    int first_row = blockIdx.x * DAMPED_ROWS, i = (blockIdx.y * THREADS + threadIdx.x) * COLUMNS;
+    if (i >= s.mesh.nx) return;
+    uint32_t acts[DAMPED_ROWS] = {}; /* a bit for each column */
+    Quad<real> fluxes[DAMPED_ROWS][2];
+    auto at = [&](int y, int way) {
+        return state_row<real>(s, s.states[state], first_row + y) + (1 + way) * s.tiling.pitch + TSU_PAD + i;
+    };
+    UNROLLED(int y = 0; y < DAMPED_ROWS; y++) {
+        int j = s.strip.first_row + first_row + y;
+        bool in_mesh = first_row + y < s.strip.rows && j >= 0 && j < s.mesh.ny;
+        EACH_COLUMN(c) acts[y] |= (in_mesh & (i + c < s.mesh.nx) & tsu_damping_acts(&map, i + c, j, time_s)) << c;
         for (int way = 0; way < 2; way++)
-            if (old[k][way] != 0) fluxes[way * s.tiling.pitch + k * THREADS] = tsu_flux_damped(old[k][way], real(kept));
+            fluxes[y][way] = acts[y] ? *reinterpret_cast<Quad<real> *>(at(y, way)) : Quad<real>{};
+    }
+    UNROLLED(int y = 0; y < DAMPED_ROWS; y++) {
+        for (int way = 0; way < 2; way++) {
+            Quad<real> &flux = fluxes[y][way];
+            bool moves = false;
+            EACH_COLUMN(c) {
+                moves |= flux[c] != 0;
+                if (acts[y] >> c & 1) flux[c] = tsu_flux_damped(flux[c], real(kept));
+            }
+            store_quad(moves, at(y, way), flux);
+        }
+    }
 }
 
 } // namespace
@@ -39,7 +51,7 @@ cudaError_t tsu_cuda_apply_term(const Strip *s, int state, tsu_term term, tsu_ac
                                 cudaStream_t stream) {
     if (term.kind == TSU_DAMPING_TERM) {
         auto kernel = s->doubles ? damp<double> : damp<float>;
-        dim3 blocks(s->strip.rows, tsu_div_up(s->mesh.nx, THREADS * DAMPED_PER_THREAD));
+        dim3 blocks(tsu_div_up(s->strip.rows, DAMPED_ROWS), tsu_div_up(s->mesh.nx, THREADS * COLUMNS));
         kernel<<<blocks, THREADS, 0, stream>>>(*s, state, term.map, action.factor, action.time_s);
     } else {
         auto kernel = s->doubles ? apply<double> : apply<float>;

@@ -1,25 +1,49 @@
 #include "gpu/cuda/tiles.h"
 
 #include "gpu/cuda/addresses.cuh"
+#include "gpu/cuda/launch.cuh"
 
 namespace {
 
 constexpr int LIST_THREADS = 1024;
 
-/* Lists the tiles with water that move or have a neighbour that does. Each block's tiles stay in order, so that tiles
- * which share a halo run at about the same time and read it from the cache. */
+/* Whether a wave could come from a tile's neighbour, or from itself. No rims are known of another strip's tiles, and
+ * they mean nothing across the seam of a mesh that wraps, where the last tile is cut short. */
+__device__ bool may_be_reached(const Strip &s, int x, int y) {
+    int across = s.tiling.across, last = across - 1, top = s.strip.tile_rows - 1;
+    bool wraps = s.mesh.wrapped, by_seam = wraps && (x == 0 || x >= last - 1), reached = false;
+    for (int dy = -1; dy <= 1; dy++) {
+        int row = y + dy;
+        const uint8_t *moving = row < 0 ? s.moving_below : row > top ? s.moving_above : s.moving + row * across;
+        if (row < 0 || row > top || by_seam) {
+            reached |= tsu_any_beside(moving, x, across, wraps);
+            continue;
+        }
+        for (int dx = -1; dx <= 1; dx++) {
+            if (x + dx < 0 || x + dx > last) continue;
+            uint32_t facing = (dx ? 1u << 8 * (dx < 0 ? EAST_RIM : WEST_RIM) : 0) |
+                              (dy ? 1u << 8 * (dy < 0 ? NORTH_RIM : SOUTH_RIM) : 0);
+            reached |= moving[x + dx] & ((s.rims[row * across + x + dx] & facing) == facing);
+        }
+    }
+    return reached;
+}
+
+__device__ bool is_outermost(const Strip &s, int x, int y) {
+    const tsu_tiling &t = s.tiling;
+    return x == 0 || (x + 1) * t.tile_nx + t.halo_x >= s.mesh.nx || y == 0 || y == s.strip.tile_rows - 1 ||
+           (s.strip.first_tile_row + y + 1) * t.tile_ny + t.halo_y >= s.mesh.ny;
+}
+
+/* Lists the tiles with water that a wave may reach. Each block's tiles stay in order, so that tiles which share a halo
+ * run at about the same time and read it from the cache. */
 __global__ __launch_bounds__(LIST_THREADS) void list_awake(const __grid_constant__ Strip s, int list) {
     __shared__ int before_warp[32];
+    follow_earlier_kernel();
     int across = s.tiling.across, tile = blockIdx.x * LIST_THREADS + threadIdx.x, x = tile % across, y = tile / across;
-    bool awake = false, wraps = s.mesh.wrapped;
-    uint32_t entry = 0;
-    if (y < s.strip.tile_rows) {
-        const uint8_t *own = s.moving + y * across, *below = y ? own - across : s.moving_below;
-        const uint8_t *above = y < s.strip.tile_rows - 1 ? own + across : s.moving_above;
-        awake = s.wet[tile] & (tsu_any_beside(below, x, across, wraps) | tsu_any_beside(own, x, across, wraps) |
-                               tsu_any_beside(above, x, across, wraps));
-        entry = uint32_t(y) << 16 | uint32_t(own[x]) << 15 | x;
-    }
+    bool awake = y < s.strip.tile_rows && s.wet[tile] & may_be_reached(s, x, y);
+    uint32_t entry = uint32_t(y) << 16 | x | is_outermost(s, x, y) * IS_OUTERMOST;
+    if (awake && s.rims[tile] == ALL_RIMS) entry |= MOVES_WHOLLY;
     int lane = threadIdx.x % 32, warp = threadIdx.x / 32;
     unsigned votes = __ballot_sync(ALL_LANES, awake);
     if (lane == 0) before_warp[warp] = __popc(votes);
@@ -54,7 +78,8 @@ __global__ void check_finite(const __grid_constant__ Strip s, int state) {
         if (!isfinite(float(heights[i]))) s.counters->not_finite = 1;
 }
 
-__global__ __launch_bounds__(32 * TSU_CUDA_MOST_WARPS) void accept_arrivals(const __grid_constant__ Strip s) {
+__global__ __launch_bounds__(32 * TSU_CUDA_MOST_WARPS) void accept_state(const __grid_constant__ Strip s) {
+    if (threadIdx.x + threadIdx.y == 0) s.rims[blockIdx.x] = s.moving[blockIdx.x] * ALL_RIMS;
     uint32_t &pending = own_masks(s).pending;
     for (int bit = 0; bit < s.kernel.rows * TSU_CUDA_COLUMNS; bit++) {
         TileCell cell = tile_cell(s, bit);
@@ -65,8 +90,9 @@ __global__ __launch_bounds__(32 * TSU_CUDA_MOST_WARPS) void accept_arrivals(cons
 } // namespace
 
 cudaError_t tsu_cuda_list_awake(const Strip *s, int list, cudaStream_t stream) {
-    list_awake<<<tsu_div_up(s->tiling.across * s->strip.tile_rows, LIST_THREADS), LIST_THREADS, 0, stream>>>(*s, list);
-    return cudaGetLastError();
+    Launch launch(tsu_div_up(s->tiling.across * s->strip.tile_rows, LIST_THREADS), LIST_THREADS, stream);
+    if (s->kernel.staged) launch.start_early();
+    return cudaLaunchKernelEx(&launch.config, list_awake, *s, list);
 }
 
 cudaError_t tsu_cuda_wrap(const Strip *s, int state, cudaStream_t stream) {
@@ -82,7 +108,7 @@ cudaError_t tsu_cuda_check_finite(const Strip *s, int state, cudaStream_t stream
     return cudaGetLastError();
 }
 
-cudaError_t tsu_cuda_accept_arrivals(const Strip *s, cudaStream_t stream) {
-    accept_arrivals<<<s->tiling.across * s->strip.tile_rows, dim3(32, s->kernel.warps), 0, stream>>>(*s);
+cudaError_t tsu_cuda_accept_state(const Strip *s, cudaStream_t stream) {
+    accept_state<<<s->tiling.across * s->strip.tile_rows, dim3(32, s->kernel.warps), 0, stream>>>(*s);
     return cudaGetLastError();
 }

@@ -62,16 +62,10 @@ void add_terms(struct random_sea *sea) {
     damping->map = (struct tsu_term_map){{0, 0, across, up}, side, from_s};
 }
 
-void make_sea(struct random_sea *sea, uint64_t seed) {
-    seed_random(seed);
-    /* Tiny meshes, sizes beside a multiple of some backend's tile, and any size. */
-    static const int widths[] = {104, 112, 120, 192}, heights[] = {40, 46, 30, 32, 22, 24};
-    int kind = (int)(seed % 6), nx = random_int(100, 520), ny = random_int(60, 260);
-    if (kind == 0) nx = random_int(3, 20), ny = random_int(3, 100);
-    if (kind == 1)
-        nx = widths[random_int(0, 3)] * 2 + random_int(-1, 2), ny = heights[random_int(0, 5)] * 3 + random_int(-1, 2);
+static void fill_sea(struct random_sea *sea, int nx, int ny, bool has_gauges) {
     bool wraps = random_int(0, 2) == 0;
-    double dlon = wraps ? 360.0 / nx : random_between(0.03, 0.3), dlat = random_between(0.1, 0.25);
+    double dlon = wraps ? 360.0 / nx : random_between(0.03, 0.3),
+           dlat = random_between(0.1, 0.25) * fmin(300.0 / ny, 1);
     *sea = (struct random_sea){
         .bathymetry.mesh = {{nx, ny, -180, random_between(-60, 60 - ny * dlat), dlon, dlat}, wraps, false},
         .steps = random_int(1, 170)};
@@ -80,7 +74,7 @@ void make_sea(struct random_sea *sea, uint64_t seed) {
     sea->surface = make_surface(&sea->bathymetry, 30);
     struct tsu_window at = sea->surface.window;
 
-    int n_gauges = seed % 5 ? (int)TSU_COUNT(sea->gauges) : 0;
+    int n_gauges = has_gauges ? (int)TSU_COUNT(sea->gauges) : 0;
     for (int g = 0; g < n_gauges; g++) /* half of them crowd round the source, so some share a node */
         sea->gauges[g] = g % 2 ? (struct tsu_node){random_int(0, nx - 1), random_int(0, ny - 1)}
                                : (struct tsu_node){tsu_min(at.i0 + random_int(0, 6), nx - 1),
@@ -98,6 +92,27 @@ void make_sea(struct random_sea *sea, uint64_t seed) {
                                          .n_gauges = n_gauges,
                                          .n_partitions = 1,
                                          .cards = sea->cards};
+}
+
+void make_sea(struct random_sea *sea, uint64_t seed) {
+    seed_random(seed);
+    /* Tiny meshes, sizes beside a multiple of some backend's tile, and any size. */
+    static const int widths[] = {96, 104, 112, 120, 224}, heights[] = {96, 88, 68, 64, 48, 40};
+    int kind = (int)(seed % 6), nx = random_int(100, 520), ny = random_int(60, 260);
+    if (kind == 0) nx = random_int(3, 20), ny = random_int(3, 100);
+    if (kind == 1)
+        nx = widths[random_int(0, 4)] * 2 + random_int(-1, 2), ny = heights[random_int(0, 5)] * 2 + random_int(-1, 2);
+    fill_sea(sea, nx, ny, seed % 5);
+}
+
+void make_large_sea(struct random_sea *sea) {
+    const int nx = 3001, ny = 3203;
+    seed_random(1);
+    fill_sea(sea, nx, ny, true);
+    tsu_displacement_free(&sea->surface);
+    sea->surface = (struct tsu_displacement){{0, 0, nx, ny}, must_allocate((size_t)nx * ny, sizeof(float)), 2};
+    for (int n = 0; n < nx * ny; n += random_int(1, 2000))
+        if (sea->bathymetry.depth_m[n] > 0) sea->surface.height_m[n] = (float)random_between(-1, 2);
 }
 
 /* The grid disperses more than water does unless its cells are about as small as the depth, so the Earth shrinks. */

@@ -16,6 +16,7 @@ struct random_sea {
 };
 
 void make_sea(struct random_sea *sea, uint64_t seed);
+void make_large_sea(struct random_sea *sea); /* of thousands of tiles, all in motion */
 void add_dispersion(struct random_sea *sea); /* before any terms */
 void add_terms(struct random_sea *sea);
 void free_sea(struct random_sea *sea);

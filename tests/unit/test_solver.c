@@ -56,6 +56,32 @@ static void matches_the_plain_stepper(void **kind) {
     tsu_device_close(device);
 }
 
+/* A card's clusters draw many tiles each only on a mesh that is too large for the plain stepper. The first pass has one
+ * step, in which warps can get whole tiles ahead of each other. */
+static void agrees_with_the_cpu_on_a_large_mesh(void **kind) {
+    struct tsu_device *card = open_device(kind), *cpu = open_device(&(void *){&cpu_kind});
+    struct random_sea sea;
+    make_large_sea(&sea);
+    omp_set_num_threads(omp_get_num_procs());
+    sea.steps = 37;
+    for (int k = 0; k < 2 * TSU_SCHEMES; k++) {
+        sea.spec.precision = k % 2 ? TSU_DOUBLE : TSU_SINGLE;
+        sea.spec.scheme = &tsu_schemes[k / 2];
+        sea.spec.n_partitions = 1 + (k % 3 == 2);
+        struct results wanted = new_results(&sea), got = new_results(&sea);
+        check_ok(solve(cpu, &sea, &wanted));
+        struct tsu_domain *domain = open_domain(card, &sea);
+        check_ok(advance_to(domain, 1, &got) && advance_to(domain, sea.steps, &got) && read_grids(&sea, domain, &got));
+        compare(&sea, &got, &wanted, (uint64_t)k);
+        tsu_domain_close(domain);
+        free_results(&wanted);
+        free_results(&got);
+    }
+    free_sea(&sea);
+    tsu_device_close(cpu);
+    tsu_device_close(card);
+}
+
 static void no_strip_outgrows_what_was_reserved_for_it(void **unused) {
     (void)unused;
     for (uint64_t seed = 0; seed < count_seeds(); seed++) {
@@ -265,6 +291,7 @@ static void uses_the_memory_that_the_plan_says(void **kind) {
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         ON_BOTH(matches_the_plain_stepper),
+        {"cuda agrees_with_the_cpu_on_a_large_mesh", agrees_with_the_cpu_on_a_large_mesh, NULL, NULL, &cuda_kind},
         ON_BOTH(a_restored_state_goes_on_to_the_same_bits),
         ON_BOTH(fluxes_are_read_in_square_metres_a_second),
         ON_BOTH(a_state_that_is_written_carries_on_as_the_original),
