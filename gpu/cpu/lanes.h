@@ -3,6 +3,10 @@
 #pragma once
 #include "gpu/cpu/strip_rows.h"
 
+#if defined(__AVX2__)
+#include <immintrin.h>
+#endif
+
 #if defined(__AVX512F__)
 #define LANES (64 / TSU_REAL_BYTES)
 #elif defined(__AVX2__)
@@ -49,4 +53,18 @@ TSU_SHARED_FN lanes east_of(const real *values) {
 
 TSU_SHARED_FN lanes west_of(lanes here, lanes last) {
     return __builtin_shufflevector(last, here, INDICES_FROM(LANES - 1));
+}
+
+/* A bit for each lane in which a is greater than b. Compilers make slow code of this as a loop. */
+TSU_SHARED_FN uint32_t lanes_above(lanes a, lanes b) {
+#if defined(__AVX512F__)
+    return TSU_REAL_BYTES == 4 ? _mm512_cmp_ps_mask((__m512)a, (__m512)b, _CMP_GT_OQ)
+                               : _mm512_cmp_pd_mask((__m512d)a, (__m512d)b, _CMP_GT_OQ);
+#elif defined(__AVX2__)
+    return (uint32_t)(TSU_REAL_BYTES == 4 ? _mm256_movemask_ps((__m256)(a > b)) : _mm256_movemask_pd((__m256d)(a > b)));
+#else
+    uint32_t bits = 0;
+    for (int k = 0; k < LANES; k++) bits |= (uint32_t)(a > b)[k] & 1u << k;
+    return bits;
+#endif
 }

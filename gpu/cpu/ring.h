@@ -3,7 +3,7 @@
 #include "gpu/cpu/strip_rows.h"
 
 /* Rows are taken in lines of LINE nodes, which in single precision are the lines of the cache. */
-enum { WIDTH = TSU_CPU_WIDTH, HEIGHT = TSU_CPU_HEIGHT, LINE = 16, PADDED = WIDTH + LINE };
+enum { WIDTH = TSU_CPU_WIDTH, HEIGHT = TSU_CPU_HEIGHT, LINE = 16 };
 enum { BAND = TSU_CPU_BAND, RING = TSU_CPU_RING, IN_FLIGHT = TSU_CPU_IN_FLIGHT };
 
 /* Some columns of a row. */
@@ -11,8 +11,7 @@ struct span {
     int first, end;
 };
 
-/* A row of the ring. A stencil at either end of a plane reads its padding, which spoils only the halo.
- * The padding also keeps the planes off each other's places in the cache. */
+/* A row of the ring. A stencil at either end of a plane reads the plane beside it, which spoils only the halo. */
 struct row {
     real secant, coriolis_factor;
     int first_open, end_open;              /* the lines that have an open face */
@@ -22,11 +21,11 @@ struct row {
     uint32_t pending;                      /* a bit for each line with water where the wave has not arrived */
     bool observed;                         /* whether it has gauges or such lines */
     int32_t *arrival;
-    _Alignas(64) real h[PADDED], u[PADDED], v[PADDED], east[PADDED], north[PADDED];
-    real top[PADDED];       /* the highest height of this pass */
-    real threshold[PADDED]; /* infinite unless the node is the tile's own, and waits for the wave */
-    real head[PADDED], swing[PADDED], stiffness[PADDED];
-    real keep[PADDED], gain[PADDED]; /* only of nodes on an open edge */
+    _Alignas(64) real h[WIDTH], u[WIDTH], v[WIDTH], east[WIDTH], north[WIDTH];
+    real top[WIDTH];       /* the highest height of this pass */
+    real threshold[WIDTH]; /* infinite unless the node is the tile's own, and waits for the wave */
+    real head[WIDTH], swing[WIDTH], stiffness[WIDTH];
+    real keep[WIDTH], gain[WIDTH]; /* only of nodes on an open edge */
 };
 
 enum { MOST_PLANES = 5 + 5 + 3 + 1 }; /* of two states, the floor and the maximum */
@@ -35,10 +34,12 @@ _Static_assert((int)TSU_CPU_STEPS == LINE,
                "a tile's own nodes begin with a line, and a wave crosses one at most in a pass");
 _Static_assert(sizeof(struct row) * RING <= TSU_CPU_SCRATCH_BYTES(sizeof(real)), "scratch memory");
 
-/* What is prefetched at once: half of a row of one plane, in the strip's arrays. */
-struct half_row {
+/* The part of one of the strip's planes that a sweep loads or stores. */
+struct swept_plane {
     const char *at; /* in the stack's first row */
     ptrdiff_t stride;
+    int bytes; /* of each row */
+    int lag;   /* in rows, behind the loading of the state */
 };
 
 /* Rows and columns count from the corner of the stack's halo. */
@@ -60,8 +61,8 @@ struct sweep {
     int next_gauge; /* of the tile whose rows are being loaded */
     bool waits;     /* whether that tile has had a node that waits for the wave */
 
-    struct half_row ahead[2 * MOST_PLANES]; /* of all the planes that a row is loaded from or stored to */
-    int n_ahead;
+    struct swept_plane planes[MOST_PLANES];
+    int n_planes;
 };
 
 TSU_SHARED_FN real higher(real a, real b) { return a > b ? a : b; }

@@ -3,6 +3,9 @@
 #include "gpu/cpu/lanes.h"
 #include "gpu/cpu/ring.h"
 
+/* How far ahead arrivals and depths are prefetched. A halo has more rows, so this stays within the strip's arrays. */
+enum { ROWS_AHEAD = 3 };
+
 static bool is_inner(const struct sweep *sw, int y) {
     return y >= sw->s->tiling.halo_y && y < sw->s->tiling.halo_y + sw->ny;
 }
@@ -58,7 +61,6 @@ static void find_observed(struct sweep *sw, struct row *row, int y) {
     row->arrival = sw->s->arrival + cell_at(sw->s, sw->row0 + y, sw->column0);
     row->pending = 0;
     if (!tile->reached) find_pending(sw, row);
-    enum { ROWS_AHEAD = 3 }; /* fewer than the halo has, so this stays within the array */
     for (int i = t->halo_x; !tile->reached && i < t->halo_x + sw->nx; i += LINE)
         __builtin_prefetch(row->arrival + cell_at(sw->s, ROWS_AHEAD, i), 0, 2);
     row->observed = row->pending || row->first_gauge < row->end_gauge;
@@ -69,7 +71,10 @@ static void find_observed(struct sweep *sw, struct row *row, int y) {
 /* The column of the mesh's west or east side, if the sweep has it and row j has water there; or else -1. */
 static int open_side(const struct sweep *sw, int side, int j) {
     const struct tsu_mesh_view *mesh = &sw->s->mesh;
-    return sw->sides[side] > 0 && tsu_depth_at_m(mesh, side * (mesh->nx - 1), j) > 0 ? sw->sides[side] : -1;
+    if (sw->sides[side] < 0) return -1;
+    int i = side * (mesh->nx - 1), ahead = j + ROWS_AHEAD;
+    if (ahead >= 0 && ahead < mesh->ny) __builtin_prefetch(mesh->depth_m + (size_t)ahead * mesh->depth_pitch + i);
+    return tsu_depth_at_m(mesh, i, j) > 0 ? sw->sides[side] : -1;
 }
 
 static void find_edge(const struct sweep *sw, struct row *row, int y) {

@@ -62,8 +62,8 @@ TSU_SHARED_FN void advance_rotating(struct row *const *r, int first, int end, co
         EACH_LANE {
             real face = above->east[i + k],
                  flux = tsu_flux_pushed(above->u[i + k], face, pressure_above[i + k + 1], north[k]);
-            u[k] = tsu_east_deflected(flux, face, factor_above, v[k] + row->v[i + k + 1],
-                                      above->v[i + k] + above->v[i + k + 1]);
+            u[k] = tsu_east_deflected(flux, face, factor_above, v[k] + (row->v + 1)[i + k],
+                                      above->v[i + k] + (above->v + 1)[i + k]);
         }
         put_lanes(above->u + i, u);
         lanes u_west = west_of(u, last_u);
@@ -107,35 +107,24 @@ TSU_SHARED_FN void redo_edge(struct row *r, const struct row *below, const struc
     }
 }
 
-static void note_arrivals(struct row *row, uint32_t lines, int32_t arrival) {
-    for (; lines; lines &= lines - 1) {
-        int line = __builtin_ctz(lines), from = LINE * line;
-        uint32_t nodes = 0;
-#pragma omp simd reduction(| : nodes)
-        for (int k = 0; k < LINE; k++) nodes |= (uint32_t)(ABS(row->h[from + k]) > row->threshold[from + k]) << k;
-        for (; nodes; nodes &= nodes - 1) {
-            row->threshold[from + __builtin_ctz(nodes)] = INFINITY;
-            row->arrival[from + __builtin_ctz(nodes)] = arrival;
-        }
+/* Notes the arrival at each node of a line whose height has passed its threshold. */
+TSU_SHARED_FN void note_arrivals(struct row *row, int from, int32_t arrival) {
+    uint32_t nodes = 0;
+    for (int i = 0; i < LINE; i += LANES) {
+        lanes size_m = lanes_at(row->h + from + i);
+        EACH_LANE size_m[k] = ABS(size_m[k]);
+        nodes |= lanes_above(size_m, lanes_at(row->threshold + from + i)) << i;
     }
-}
-
-TSU_SHARED_FN bool any_arrives(const struct row *row, uint32_t lines) {
-    int arrives[LINE] = {0}, any = 0;
-    for (; lines; lines &= lines - 1) {
-        const real *h = row->h + LINE * __builtin_ctz(lines), *threshold = row->threshold + (h - row->h);
-#pragma omp simd
-        for (int k = 0; k < LINE; k++) arrives[k] |= -(ABS(h[k]) > threshold[k]);
+    for (; nodes; nodes &= nodes - 1) {
+        row->threshold[from + __builtin_ctz(nodes)] = INFINITY;
+        row->arrival[from + __builtin_ctz(nodes)] = arrival;
     }
-#pragma omp simd reduction(| : any)
-    for (int k = 0; k < LINE; k++) any |= arrives[k];
-    return any;
 }
 
 TSU_SHARED_FN void observe_row(const struct sweep *sw, struct row *row, int step) {
     const struct tsu_cpu_pass *pass = sw->pass;
-    uint32_t lines = row->pending & sw->within_reach;
-    if (lines && any_arrives(row, lines)) note_arrivals(row, lines, 1 + pass->first_step + step + 1);
+    for (uint32_t lines = row->pending & sw->within_reach; lines; lines &= lines - 1)
+        note_arrivals(row, LINE * __builtin_ctz(lines), 1 + pass->first_step + step + 1);
     for (int g = row->first_gauge; g < row->end_gauge; g++)
         pass->gauge_m[(size_t)step * pass->n_columns + g] = (float)row->h[pass->gauge_keys[g] % WIDTH];
 }

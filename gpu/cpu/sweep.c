@@ -7,35 +7,36 @@
 #include "gpu/cpu/row_copies.h"
 #include "gpu/cpu/row_steps.h"
 
-enum { HALF_ROW_BYTES = WIDTH * sizeof(real) / 2 };
-
-static void fetch_ahead(struct sweep *sw, const real *first_row, int row_planes, int count) {
-    const char *at = (const char *)first_row;
+static void fetch_ahead(struct sweep *sw, const real *first_row, int row_planes, int count, int lag) {
     ptrdiff_t stride = (ptrdiff_t)(sizeof(real) * row_planes * sw->s->tiling.pitch);
-    sw->ahead[sw->n_ahead++] = (struct half_row){at, stride};
-    if (sizeof(real) * count > HALF_ROW_BYTES)
-        sw->ahead[sw->n_ahead++] = (struct half_row){at + sizeof(real) * count - HALF_ROW_BYTES, stride};
+    sw->planes[sw->n_planes++] = (struct swept_plane){(const char *)first_row, stride, (int)sizeof(real) * count, lag};
 }
 
 static void list_fetches(struct sweep *sw) {
     const struct tsu_cpu_strip *s = sw->s;
     const struct tsu_tiling *t = &s->tiling;
-    int from = sw->pass->from, inner = sw->column0 + t->halo_x;
+    int from = sw->pass->from, steps = sw->pass->steps, inner = sw->column0 + t->halo_x;
     for (int plane = 0; plane < t->state_planes; plane++) {
-        fetch_ahead(sw, state_at(s, from, sw->row0, sw->column0) + cell_at(s, plane, 0), t->state_planes, sw->width);
-        fetch_ahead(sw, state_at(s, 1 - from, sw->row0, inner) + cell_at(s, plane, 0), t->state_planes, sw->nx);
+        fetch_ahead(sw, state_at(s, from, sw->row0, sw->column0) + cell_at(s, plane, 0), t->state_planes, sw->width, 0);
+        fetch_ahead(sw, state_at(s, 1 - from, sw->row0, inner) + cell_at(s, plane, 0), t->state_planes, sw->nx, steps);
     }
     for (int plane = 0; plane < t->floor_planes; plane++)
-        fetch_ahead(sw, floor_at(s, sw->row0, sw->column0) + cell_at(s, plane, 0), t->floor_planes, sw->width);
-    fetch_ahead(sw, (real *)s->max_m + cell_at(s, sw->row0, inner), 1, sw->nx);
+        fetch_ahead(sw, floor_at(s, sw->row0, sw->column0) + cell_at(s, plane, 0), t->floor_planes, sw->width, 0);
+    fetch_ahead(sw, (real *)s->max_m + cell_at(s, sw->row0, inner), 1, sw->nx, steps);
 }
 
-/* Each step asks for its share of a row, since more requests at once would stall. Inlined, since a compiler drops a
- * call to a function that only prefetches. */
-TSU_SHARED_FN void prefetch_share(const struct sweep *sw, int step, int y) {
-    for (int k = step; k < sw->n_ahead; k += sw->pass->steps)
-        for (int at = 0; at < HALF_ROW_BYTES; at += 64)
-            __builtin_prefetch(sw->ahead[k].at + y * sw->ahead[k].stride + at, 0, 2);
+/* Asks for a row of one share of the planes, since more requests at once would stall. A request stalls less if it moves
+ * by a constant stride from row to row, so the loop is unrolled. Inlined, since a compiler drops a call to a function
+ * that only prefetches. */
+TSU_SHARED_FN void prefetch_share(const struct sweep *sw, int share, int n_shares, int y) {
+    if (y >= sw->ny + 2 * sw->s->tiling.halo_y) return;
+    for (int k = share; k < sw->n_planes; k += n_shares) {
+        const struct swept_plane *plane = &sw->planes[k];
+        int bytes = y < plane->lag ? 0 : plane->bytes;
+#pragma GCC unroll 32
+        for (int at = 0; at < WIDTH * (int)sizeof(real); at += 64)
+            if (at < bytes) __builtin_prefetch(plane->at + (y - plane->lag) * plane->stride + at, 0, 2);
+    }
 }
 
 /* A tile whose own nodes are all 0 needs a pass only if something in its halo is not. Its own rows are ny from
@@ -80,20 +81,23 @@ TSU_SHARED_FN void step_row(struct sweep *sw, struct row *const *r, int step, co
 /* Loads a band of rows from `first_row` on, which is rows[0], and takes all steps as far as those allow. */
 TSU_SHARED_FN void sweep_band(struct sweep *sw, struct row *const *rows, int first_row, const bool coriolis,
                               const bool dispersive) {
-    int steps = sw->pass->steps, halo = sw->s->tiling.halo_y;
-    for (int first = 0; first < steps; first += IN_FLIGHT) {
-        int end = tsu_min(first + IN_FLIGHT, steps);
+    int steps = sw->pass->steps, halo = sw->s->tiling.halo_y, turns = tsu_div_up(steps, IN_FLIGHT);
+    const bool many_planes = coriolis || dispersive; /* more than a whole pass has turns */
+    int shares = many_planes ? 2 * turns : turns;
+    for (int turn = 0; turn < turns; turn++) {
+        int first = turn * IN_FLIGHT, end = tsu_min(first + IN_FLIGHT, steps);
         for (int n = 0, y = first_row; n < BAND && y < sw->end_row; n++, y++) {
             if (first == 0 && y == halo + sw->ny) take_tile(sw);
             if (first == 0) load_row(sw, rows + n, y);
+            prefetch_share(sw, turn, shares, y + BAND);
             for (int step = first; step < end; step++) {
-                if (y + BAND < sw->ny + 2 * halo) prefetch_share(sw, step, y + BAND);
                 if (y - step < halo - (steps - step)) continue; /* the steps left cannot reach the stack from here */
                 if (step % 2)
                     step_row(sw, rows + n - step, step, true, coriolis, dispersive);
                 else
                     step_row(sw, rows + n - step, step, false, coriolis, dispersive);
             }
+            if (many_planes) prefetch_share(sw, turns + turn, shares, y + BAND);
             if (end == steps && is_inner(sw, y - steps)) store_row(sw, rows[n - steps], y - steps);
         }
     }
