@@ -11,6 +11,8 @@ static const char *const report_names[] = {
     "heartbeat",          "ready",  "taken", "planned", "progress", "pois", "frame", "checkpointed",
     "checkpoint_skipped", "memory", "done",  "failed",  NULL};
 
+const char tsu_protocol_version[] = TSU_VERSION "+" TSU_SPELLING;
+
 const struct tsu_timing tsu_no_timing = {NAN, NAN, NAN, NAN, NAN, NAN};
 
 static const struct {

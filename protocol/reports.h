@@ -34,9 +34,13 @@ struct tsu_heartbeat_report {
     int64_t work; /* a counter that long loops advance, so a stalled worker repeats it */
 };
 
+/* The program's version, and a hash of the sources that spell tasks and reports. A daemon and its workers must agree.
+ */
+extern const char tsu_protocol_version[];
+
 /* The answer to `open`. */
 struct tsu_ready_report {
-    const char *version; /* TSU_VERSION */
+    const char *version; /* tsu_protocol_version */
     int threads;
     const char *node, *slurm_job; /* NULL unless the worker runs under Slurm */
 };

@@ -129,9 +129,9 @@ static void handle_job_report(struct tsu_worker_pool *pool, struct tsu_worker *w
 }
 
 static void handle_ready(struct tsu_worker_pool *pool, struct tsu_worker *w, const struct tsu_ready_report *ready) {
-    if (strcmp(ready->version, TSU_VERSION) != 0) {
+    if (strcmp(ready->version, tsu_protocol_version) != 0) {
         tsu_worker_log(w, card_of(pool, w), LOG_ERR,
-                       "tsunamid-worker is not of this version, " TSU_VERSION ": update it, or restart the daemon");
+                       "tsunamid-worker is not of this build of " TSU_VERSION ": update it, or restart the daemon");
         tsu_worker_dismiss(w);
         return;
     }

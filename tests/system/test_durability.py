@@ -200,6 +200,26 @@ def test_only_an_import_that_crashes_is_blamed_on_the_grid(serve, tmp_path):
         assert ("damaged" in said) == (name == "SEGV"), said
 
 
+def test_a_worker_of_another_build_of_this_version_gets_no_job(serve, tmp_path):
+    shutil.copy(BIN / "tsunamid", tmp_path)
+    edits, stand_in = tmp_path / "edits", tmp_path / "tsunamid-worker"
+    edits.write_text("")
+    stand_in.write_text(f"#!/bin/bash\nexec {BIN}/tsunamid-worker > >(sed -u -f {edits})\n")
+    stand_in.chmod(0o755)
+    daemon = serve("[pool only]\nvirtual_gpus = 1\n", programs=tmp_path)
+    edits.write_text(r's/\("version":"[0-9.]*\)+[0-9a-f]*/\1+0/')
+    kill_workers(daemon)
+    until(lambda: "not of this build" in daemon.log.read_text())
+    job_id = daemon.submit(TINY)
+    assert daemon.request("GET", "/readyz").status == 503
+    assert daemon.get(f"/v1/jobs/{job_id}")["attempts"] == 0
+    edits.write_text("")
+    daemon.stop()
+    daemon.start()
+    job = daemon.wait(job_id)
+    assert (job["state"], job["attempts"]) == ("succeeded", 1)
+
+
 def test_two_daemons_cannot_share_a_state_folder(daemon):
     assert "another tsunamid" in refusal_to_start(daemon.state)
 

@@ -45,5 +45,6 @@ void tsu_open_device(struct tsu_worker_context *context, const struct tsu_open_t
     threads++; /* so that the first job finds them started */
     tsu_report_free_memory(context);
     tsu_channel_send(&(struct tsu_report){
-        .kind = TSU_REPORT_READY, .ready = {TSU_VERSION, threads, getenv("SLURMD_NODENAME"), getenv("SLURM_JOB_ID")}});
+        .kind = TSU_REPORT_READY,
+        .ready = {tsu_protocol_version, threads, getenv("SLURMD_NODENAME"), getenv("SLURM_JOB_ID")}});
 }
