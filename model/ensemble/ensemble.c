@@ -155,7 +155,7 @@ bool tsu_ensemble_settle(struct tsu_scenario *scenario, const struct tsu_grid *g
                         ensemble->listed    ? "expected faults or an earthquake as the source of an ensemble"
                         : ensemble->of_zone ? "expected a source zone's patches: faults, unit sources or a bank"
                                             : "members can be drawn only around an earthquake or from a source_zone: "
-                                              "list any others in members");
+                                              "list any faults in members instead");
     if (!tsu_ensemble_settle_results(scenario, warnings, err)) return false;
     if (ensemble->listed) return settle_listed(scenario, grid, warnings, err);
     if (ensemble->of_zone) return settle_zone(scenario, warnings, err);

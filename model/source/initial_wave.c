@@ -146,6 +146,8 @@ bool tsu_initial_wave_make(const struct tsu_scenario *scenario, const struct tsu
     *wave = (struct tsu_initial_wave){0};
     if (scenario->source.kind == TSU_BOUNDARY)
         return mark_edge(scenario->source.boundary.edge, bathymetry, surface, err);
+    if (uplift && uplift->n_earlier && uplift->min_m == 0 && uplift->max_m == 0)
+        return moves_no_water(err, "it ends where it began, and its earlier times need physics.rupture_timing");
     bool ok = uplift ? from_grid(uplift, context->physics->depth_filter, bathymetry, surface, &wave->clipped, err)
                      : from_faults(scenario, plan, context, surface, &wave->clipped, err);
     double peak_m = !ok ? 0 : uplift ? fmax(-uplift->min_m, uplift->max_m) : tsu_displacement_largest_m(surface);

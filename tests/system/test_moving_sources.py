@@ -30,9 +30,9 @@ def nodes(times):
     ]
 
 
-def dtopo3(step_s=300):
+def dtopo3(step_s=300, shares=SHARES):
     header = f"11 mx\n11 my\n3 mt\n141.5 xlower\n31 ylower\n0 t0\n0.1 dx\n0.1 dy\n{step_s} dt\n"
-    return xyz([(share * z,) for share in SHARES for z in HUMP.ravel()], "{:g}\n", header)
+    return xyz([(share * z,) for share in shares for z in HUMP.ravel()], "{:g}\n", header)
 
 
 def netcdf(path, times=TIMES_S, units="seconds", order=("time", "lat", "lon")):
@@ -68,6 +68,13 @@ def test_every_form_of_a_file_gives_the_same_slow_wave(daemon, tmp_path):
     instant = daemon.run({**FLAT, "physics": {"rupture_timing": False}}, source=dtopo3())
     assert "rupture_timing_ignored" in codes(instant) and "source_end_s" not in instant["model"]
     assert daemon.pois(instant)["away"]["max_m"] > 2 * daemon.pois(timed)["away"]["max_m"] > 0.02
+
+
+def test_a_floor_that_returns_makes_a_wave_only_with_its_times(daemon):
+    returns = dtopo3(shares=(0, 1, 0))
+    assert daemon.pois(daemon.run(FLAT, source=returns))["away"]["max_m"] > 0.01
+    job = daemon.wait(daemon.submit({**FLAT, "physics": {"rupture_timing": False}}, source=returns))
+    assert job["state"] == "failed" and "rupture_timing" in job["error"]["detail"]
 
 
 def test_times_that_make_no_sense_are_refused(daemon, tmp_path):
