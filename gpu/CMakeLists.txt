@@ -32,8 +32,8 @@ endfunction()
 
 add_cpu_kernel(portable)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-    add_cpu_kernel(avx2 -mavx2 -mfma -mtune=haswell)
-    add_cpu_kernel(avx512 -mavx512f -mavx512vl -mfma -mtune=skylake-avx512 -mprefer-vector-width=512)
+    add_cpu_kernel(avx2 -mavx2 -mfma -mprfchw -mtune=haswell)
+    add_cpu_kernel(avx512 -mavx512f -mavx512vl -mfma -mprfchw -mtune=skylake-avx512 -mprefer-vector-width=512)
 endif()
 
 if(CUDAToolkit_FOUND)

@@ -66,7 +66,7 @@ const struct tsu_scheme *tsu_scheme_of(const struct tsu_physics *physics) {
 /* The CPU's arrays hold whole tiles of 192 columns, with 64 more of padding. A tile with its halos is 64 rows tall. */
 static double cpu_bytes(const struct tsu_lattice *lattice, double per_node, double real_bytes) {
     double row_bytes = per_node * (192 * ceil(lattice->nx / 192.0) + 64) + 80; /* with the row's coefficients */
-    double scratch_bytes = 32 * 71e3 * real_bytes;                             /* of 32 threads */
+    double scratch_bytes = 32 * 98e3 * real_bytes;                             /* of 32 threads */
     return row_bytes * (lattice->ny + 64.0) + scratch_bytes;
 }
 

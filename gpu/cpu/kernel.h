@@ -8,9 +8,11 @@
  * take TSU_CPU_BAND rows before the next steps have their turn. */
 enum { TSU_CPU_WIDTH = 224, TSU_CPU_HEIGHT = 64, TSU_CPU_STEPS = 16, TSU_CPU_IN_FLIGHT = 2, TSU_CPU_BAND = 8 };
 
-/* Each thread's working copy of the rows that are under way, with twelve planes a row. */
-enum { TSU_CPU_RING = TSU_CPU_BAND + TSU_CPU_STEPS + 2 };
-#define TSU_CPU_SCRATCH_BYTES(real_bytes) ((size_t)TSU_CPU_RING * (12 * TSU_CPU_WIDTH + 16) * (real_bytes))
+/* Each thread's working copy of the rows that are under way, with twelve planes a row. Unused rows follow, since a
+ * processor that reads ahead would otherwise take the next thread's first rows away from it. */
+enum { TSU_CPU_RING = TSU_CPU_BAND + TSU_CPU_STEPS + 2, TSU_CPU_UNUSED_ROWS = 10 };
+#define TSU_CPU_SCRATCH_BYTES(real_bytes)                                                                              \
+    ((size_t)(TSU_CPU_RING + TSU_CPU_UNUSED_ROWS) * (12 * TSU_CPU_WIDTH + 16) * (real_bytes))
 
 /* Pointers typed void hold `real`s. Each array has the strip's rows, halos included. */
 struct tsu_cpu_strip {

@@ -39,7 +39,7 @@ struct swept_plane {
     const char *at; /* in the stack's first row */
     ptrdiff_t stride;
     int bytes; /* of each row */
-    int lag;   /* in rows, behind the loading of the state */
+    bool stored;
 };
 
 /* Rows and columns count from the corner of the stack's halo. */

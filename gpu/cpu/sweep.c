@@ -7,35 +7,45 @@
 #include "gpu/cpu/row_copies.h"
 #include "gpu/cpu/row_steps.h"
 
-static void fetch_ahead(struct sweep *sw, const real *first_row, int row_planes, int count, int lag) {
+static void fetch_ahead(struct sweep *sw, const real *first_row, int row_planes, int count, bool stored) {
     ptrdiff_t stride = (ptrdiff_t)(sizeof(real) * row_planes * sw->s->tiling.pitch);
-    sw->planes[sw->n_planes++] = (struct swept_plane){(const char *)first_row, stride, (int)sizeof(real) * count, lag};
+    sw->planes[sw->n_planes++] =
+        (struct swept_plane){(const char *)first_row, stride, (int)sizeof(real) * count, stored};
 }
 
 static void list_fetches(struct sweep *sw) {
     const struct tsu_cpu_strip *s = sw->s;
     const struct tsu_tiling *t = &s->tiling;
-    int from = sw->pass->from, steps = sw->pass->steps, inner = sw->column0 + t->halo_x;
+    int from = sw->pass->from, inner = sw->column0 + t->halo_x;
     for (int plane = 0; plane < t->state_planes; plane++) {
-        fetch_ahead(sw, state_at(s, from, sw->row0, sw->column0) + cell_at(s, plane, 0), t->state_planes, sw->width, 0);
-        fetch_ahead(sw, state_at(s, 1 - from, sw->row0, inner) + cell_at(s, plane, 0), t->state_planes, sw->nx, steps);
+        fetch_ahead(sw, state_at(s, from, sw->row0, sw->column0) + cell_at(s, plane, 0), t->state_planes, sw->width,
+                    false);
+        fetch_ahead(sw, state_at(s, 1 - from, sw->row0, inner) + cell_at(s, plane, 0), t->state_planes, sw->nx, true);
     }
     for (int plane = 0; plane < t->floor_planes; plane++)
-        fetch_ahead(sw, floor_at(s, sw->row0, sw->column0) + cell_at(s, plane, 0), t->floor_planes, sw->width, 0);
-    fetch_ahead(sw, (real *)s->max_m + cell_at(s, sw->row0, inner), 1, sw->nx, steps);
+        fetch_ahead(sw, floor_at(s, sw->row0, sw->column0) + cell_at(s, plane, 0), t->floor_planes, sw->width, false);
+    fetch_ahead(sw, (real *)s->max_m + cell_at(s, sw->row0, inner), 1, sw->nx, true);
 }
 
-/* Asks for a row of one share of the planes, since more requests at once would stall. A request stalls less if it moves
- * by a constant stride from row to row, so the loop is unrolled. Inlined, since a compiler drops a call to a function
- * that only prefetches. */
+/* A request stalls less if it moves by a constant stride from row to row, so the loop is unrolled. Inlined, since a
+ * compiler drops a call to a function that only prefetches. */
+TSU_SHARED_FN void prefetch_row(const struct swept_plane *plane, int y, const bool to_write) {
+    const char *row = plane->at + y * plane->stride;
+#pragma GCC unroll 32
+    for (int at = 0; at < WIDTH * (int)sizeof(real); at += 64)
+        if (at < plane->bytes) to_write ? __builtin_prefetch(row + at, 1, 2) : __builtin_prefetch(row + at, 0, 2);
+}
+
+/* Asks for what is loaded and stored when the sweep gets to row y, but only for one share of the planes, since more
+ * requests at once would stall. Asking to write takes a row out of other cores' caches before the store must wait for
+ * that. */
 TSU_SHARED_FN void prefetch_share(const struct sweep *sw, int share, int n_shares, int y) {
     if (y >= sw->ny + 2 * sw->s->tiling.halo_y) return;
     for (int k = share; k < sw->n_planes; k += n_shares) {
-        const struct swept_plane *plane = &sw->planes[k];
-        int bytes = y < plane->lag ? 0 : plane->bytes;
-#pragma GCC unroll 32
-        for (int at = 0; at < WIDTH * (int)sizeof(real); at += 64)
-            if (at < bytes) __builtin_prefetch(plane->at + (y - plane->lag) * plane->stride + at, 0, 2);
+        if (!sw->planes[k].stored)
+            prefetch_row(&sw->planes[k], y, false);
+        else if (is_inner(sw, y - sw->pass->steps))
+            prefetch_row(&sw->planes[k], y - sw->pass->steps, true);
     }
 }
 
