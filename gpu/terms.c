@@ -57,9 +57,8 @@ struct tsu_forcing tsu_forcing_at(const struct tsu_term *terms, int n_terms, dou
         double factor;
         if (kinds[term->kind].acts(term, step, time_step_s, &factor)) {
             forcing.actions[forcing.n_actions++] = (struct tsu_action){k, factor, (float)(step * time_step_s)};
-            forcing.moves_surface |= tsu_term_moves_surface(term);
+            if (tsu_term_moves_surface(term)) forcing.steps = 1;
         }
-        if (forcing.moves_surface) forcing.steps = 1;
         for (int later = 1; later < forcing.steps; later++)
             if (kinds[term->kind].acts(term, step + later, time_step_s, &factor)) forcing.steps = later;
     }

@@ -48,8 +48,7 @@ struct tsu_action {
 struct tsu_forcing {
     struct tsu_action actions[TSU_MOST_TERMS]; /* in the order of the terms */
     int n_actions;
-    bool moves_surface; /* the pass is then one step, and the heights before that step do not count as maxima */
-    int steps;
+    int steps; /* 1 if a term has just moved the surface */
 };
 
 /* Steps count from 0. The pass takes at most most_steps. */

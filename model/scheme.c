@@ -84,7 +84,7 @@ double tsu_scheme_bytes(const struct tsu_scheme *scheme, const struct tsu_lattic
     int planes = 2 * scheme->state_planes + scheme->floor_planes + 1; /* two states, the floor and the maximum */
     double real_bytes = precision == TSU_DOUBLE ? 8 : 4, arrival_bytes = 4;
     double per_node = planes * real_bytes + arrival_bytes;
-    double gauge_bytes = fmin(n_pois * 2880.0, fmax(n_pois * 144.0, 24e6)); /* heights on their way to the host */
+    double gauge_bytes = fmin(n_pois * 2880.0, fmax(n_pois * 208.0, 24e6)); /* heights on their way to the host */
     return fmax(cpu_bytes(lattice, per_node, real_bytes), card_bytes(lattice, per_node)) + gauge_bytes;
 }
 

@@ -8,9 +8,9 @@ using Strip = tsu_cuda_strip;
 constexpr unsigned ALL_LANES = ~0u;
 
 /* An entry in the list of awake tiles is row << 16 | flags | column. */
-constexpr uint32_t NO_TILE = ~0u, TILE_FLAGS = 1u << 14;
+constexpr uint32_t NO_TILE = ~0u, TILE_FLAGS = TSU_CUDA_MOST_ACROSS;
 constexpr uint32_t IS_OUTERMOST = TILE_FLAGS;     /* it may meet an edge of the mesh, or of its strip */
-constexpr uint32_t MOVES_WHOLLY = TILE_FLAGS * 2; /* it has been seen to move in all four of its rims */
+constexpr uint32_t MOVES_WHOLLY = TILE_FLAGS * 2; /* all four of its fringes count as moving */
 
 /* The row's heights; its other planes follow, a pitch apart. */
 template <typename real>
@@ -42,12 +42,12 @@ __device__ __forceinline__ void mark_moving(const Strip &s, int x, int y) {
     if (y == s.strip.tile_rows - 1 && s.to_above.moving) s.to_above.moving[x] = 1;
 }
 
-/* A tile's rim on one side is the part from which a wave could leave that way before the tiles are next listed. */
-enum Rim { WEST_RIM, EAST_RIM, SOUTH_RIM, NORTH_RIM };
-constexpr uint32_t ALL_RIMS = 0x01010101;
+/* A tile's fringe on one side is the part from which a wave could leave that way before the tiles are next listed. */
+enum Fringe { WEST_FRINGE, EAST_FRINGE, SOUTH_FRINGE, NORTH_FRINGE };
+constexpr uint32_t ALL_FRINGES = 0x01010101;
 
-__device__ __forceinline__ uint8_t *rims_of(const Strip &s, int x, int y) {
-    return reinterpret_cast<uint8_t *>(&s.rims[y * s.tiling.across + x]);
+__device__ __forceinline__ uint8_t *fringes_of(const Strip &s, int x, int y) {
+    return reinterpret_cast<uint8_t *>(&s.fringes[y * s.tiling.across + x]);
 }
 
 /* For a kernel with a block for each tile and the step kernel's threads: this thread's masks, and its cell for a bit of

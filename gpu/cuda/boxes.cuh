@@ -1,4 +1,4 @@
-/* The strip's arrays as the copy engine sees them, each with the box in which a warp of a staged kernel moves it. */
+/* The strip's arrays as the TMA sees them, each with the box in which a warp of a staged kernel moves it. */
 #pragma once
 #include "gpu/cuda/addresses.cuh"
 #include "gpu/cuda/tensor_copy.cuh"

@@ -14,10 +14,10 @@ struct OpenEdges {
     static constexpr bool ANY = true;
 
     const Row (*factors)[2];
-    uint32_t south, north, beside; /* places among those */
+    uint32_t south, north, beside; /* indexes into factors: for the mesh's first row, its last, and the others */
     int south_row, north_row;      /* counting from the thread's first */
 
-    /* Whether any lies among the cells of the whole warp. */
+    /* Whether an open edge lies among the cells of the whole warp. */
     static __device__ __forceinline__ bool meet(const Strip &s, Origin<K> at) {
         int i = at.first_column - TSU_PAD;
         unsigned j = s.strip.first_row + at.row;

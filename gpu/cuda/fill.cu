@@ -9,9 +9,9 @@ __device__ void fill_boundaries(const Strip &s, int row, int column) {
     int i = column - TSU_PAD, j = s.strip.first_row + row;
     auto set = [&](uint32_t place, bool open) {
         tsu_open_boundary boundary = open ? tsu_open_boundary_at(&s.mesh, &s.rows[row], i, j) : tsu_open_boundary{1, 1};
-        real(*both)[TSU_CUDA_COLUMNS] = static_cast<real(*)[2][TSU_CUDA_COLUMNS]>(s.boundaries)[place];
-        both[0][column % TSU_CUDA_COLUMNS] = real(boundary.keep),
-                         both[1][column % TSU_CUDA_COLUMNS] = real(boundary.gain);
+        real *keep =
+            static_cast<real *>(s.boundaries) + 2 * TSU_CUDA_COLUMNS * size_t(place) + column % TSU_CUDA_COLUMNS;
+        keep[0] = real(boundary.keep), keep[TSU_CUDA_COLUMNS] = real(boundary.gain);
     };
     if (j == 0 || j == s.mesh.ny - 1) set(end_boundary(s, j > 0, column), true);
     const int first_columns[] = {0, (s.mesh.nx - 1) / TSU_CUDA_COLUMNS * TSU_CUDA_COLUMNS, 0};
@@ -31,6 +31,7 @@ __global__ void fill_cells(const __grid_constant__ Strip s) {
         real *factors = static_cast<real *>(s.row_factors) + 4 * row;
         factors[0] = real(its.east_per_m), factors[1] = real(its.north_per_m);
         factors[2] = real(its.secant), factors[3] = real(its.coriolis_factor);
+        for (int k = -4; row == 0 && k < 0; k++) factors[k] = 0;
     }
     int i = column - TSU_PAD, j = s.strip.first_row + row;
     if (row == s.strip.rows) {
@@ -77,7 +78,7 @@ __global__ __launch_bounds__(32 * TSU_CUDA_MOST_WARPS) void fill_tiles(const __g
     s.wet[blockIdx.x] = wet;
     tsu_window own = {x * t.tile_nx, (s.strip.first_tile_row + y) * t.tile_ny, t.tile_nx, t.tile_ny};
     moving |= wet && tsu_windows_meet(s.mesh.lifted, own);
-    s.rims[blockIdx.x] = moving * ALL_RIMS;
+    s.fringes[blockIdx.x] = moving * ALL_FRINGES;
     if (moving) mark_moving(s, x, y);
 }
 

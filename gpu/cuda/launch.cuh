@@ -1,4 +1,4 @@
-/* Launches that need sm_90: in clusters, or before the kernel ahead in the stream has ended. */
+/* A launch, with the options that sm_90 adds: clusters, and a start before the kernel ahead in the stream has ended. */
 #pragma once
 #include <cuda_runtime.h>
 

@@ -86,7 +86,7 @@ static struct uploads lay_out(const struct tsu_cuda_domain *domain, struct tsu_c
     s->boundaries = tsu_arena_take(arena, 2 * (2 * row + rows * TSU_CUDA_SIDES * TSU_CUDA_COLUMNS * real));
     s->masks = tsu_arena_take(arena, tiles * 32 * s->kernel.warps * sizeof *s->masks);
     s->wet = tsu_arena_take(arena, tiles);
-    s->rims = tsu_arena_take(arena, tiles * sizeof *s->rims);
+    s->fringes = tsu_arena_take(arena, tiles * sizeof *s->fringes);
     s->awake = tsu_arena_take(arena, tiles * sizeof *s->awake);
     s->mesh.surface.window = tsu_cuda_rows_in(spec->surface->window, &s->strip, 1);
     s->mesh.surface.height_m = tsu_arena_take(arena, window_bytes(s->mesh.surface.window));
@@ -274,8 +274,8 @@ static bool set_part_up(struct tsu_cuda_domain *domain, int k, int *column, stru
                                           .mesh = tsu_mesh_view_of(spec, &base->tiling),
                                           .doubles = spec->precision == TSU_DOUBLE,
                                           .kernel = domain->kernel,
-                                          .rim_width = domain->passes_per_list * base->tiling.steps_per_pass +
-                                                       spec->scheme->extra_halo_rows,
+                                          .fringe_width = domain->passes_per_list * base->tiling.steps_per_pass +
+                                                          spec->scheme->extra_halo_rows,
                                           .threshold_m = (float)spec->arrival_threshold_m};
     uint64_t end = first_thread(&part->strip, base->strips[k].first_tile_row + base->strips[k].tile_rows) * MASK_BITS;
     while (*column < base->n_columns && base->gauge_keys[*column] < end) ++*column;
@@ -310,7 +310,8 @@ bool tsu_cuda_lay_out(struct tsu_cuda_domain *domain, struct tsu_device *device,
     struct tsu_cuda_kernel kernel = domain->kernel;
     int height = kernel.warps * kernel.rows + 2 * spec->scheme->extra_halo_rows; /* a warp holds the extra row too */
     struct tsu_tiling tiling = tsu_tiling_make(spec, TSU_CUDA_WIDTH, height, kernel.steps);
-    if (tiling.up > UINT16_MAX) return tsu_fail(err, TSU_INVALID, "", "the mesh has too many rows for this card");
+    if (tiling.up > TSU_CUDA_MOST_UP || tiling.across > TSU_CUDA_MOST_ACROSS)
+        return tsu_fail(err, TSU_INVALID, "", "the mesh has too many rows or columns for this card");
     struct tsu_domain_layout layout = {tiling, spec->n_partitions, gauge_key};
     if (!tsu_domain_base_init(&domain->base, device, spec, layout, err)) return false;
     domain->steps_per_chunk = steps_per_chunk(&tiling, domain->base.n_columns);

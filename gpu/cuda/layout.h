@@ -23,7 +23,7 @@ struct tsu_cuda_domain {
     int steps_per_chunk;
     int passes;             /* queued so far; the two states are read in turn */
     int list;               /* which count of awake tiles is in use */
-    int passes_per_list;    /* so few that a wave cannot cross a tile's rim */
+    int passes_per_list;    /* so few that a wave cannot cross a tile's fringe */
     int passes_before_list; /* for which that list stays good */
 };
 

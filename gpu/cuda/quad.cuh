@@ -37,6 +37,10 @@ __device__ __forceinline__ void store_quad(bool wanted, double *to, Quad<double>
                      : "l"(to + c), "d"(q[c]), "d"(q[c + 1]), "r"(uint32_t(wanted)));
 }
 
+__device__ __forceinline__ void copy_to_cache(const void *from) {
+    asm volatile("prefetch.global.L2 [%0];" : : "l"(from));
+}
+
 /* The sign and what follows it, which is 0 only for a zero, since denormals are flushed. */
 __device__ __forceinline__ uint32_t high_bits(float value) { return __float_as_uint(value); }
 __device__ __forceinline__ uint32_t high_bits(double value) { return __double2hiint(value); }

@@ -58,7 +58,7 @@ struct Seams {
 
     __device__ __forceinline__ void wait() const {
         if constexpr (K::STAGED)
-            wait_for_phase(own.barrier + half, phase);
+            wait_for_phase_in_cluster(own.barrier + half, phase);
         else
             __syncthreads();
     }

@@ -68,6 +68,17 @@ __device__ __forceinline__ void wait_for_phase(uint32_t barrier, uint32_t phase)
                  : "memory");
 }
 
+/* For what another block has stored. A plain acquire for the cluster would empty the first-level cache. */
+__device__ __forceinline__ void wait_for_phase_in_cluster(uint32_t barrier, uint32_t phase) {
+    asm volatile("{.reg .pred p;\n"
+                 "again: mbarrier.try_wait.parity.relaxed.cluster.shared::cta.b64 p, [%0], %1;\n"
+                 "@!p bra again;}\n"
+                 "fence.acquire.sync_restrict::shared::cluster.cluster;"
+                 :
+                 : "r"(barrier), "r"(phase)
+                 : "memory");
+}
+
 /* Relaxed, since otherwise it would wait for all the block's stores to memory. */
 __device__ __forceinline__ void arrive_in_cluster() {
     asm volatile("barrier.cluster.arrive.relaxed.aligned;" ::: "memory");

@@ -9,13 +9,16 @@
 enum { TSU_CUDA_COLUMNS = 4, TSU_CUDA_WIDTH = 32 * TSU_CUDA_COLUMNS };
 enum { TSU_CUDA_MOST_WARPS = 32 };
 
+/* Of a mesh's tiles, so that an entry in the list of awake tiles can name each. */
+enum { TSU_CUDA_MOST_ACROSS = 1 << 14, TSU_CUDA_MOST_UP = UINT16_MAX };
+
 /* The open edge on which some of a thread's columns lie. */
 enum { TSU_CUDA_WEST, TSU_CUDA_EAST, TSU_CUDA_NO_SIDE, TSU_CUDA_SIDES };
 
 /* One of the step kernels, and the shape of its tiles. */
 struct tsu_cuda_kernel {
     int index;
-    bool staged;     /* the copy engine moves its tiles, and it shares each among a cluster of blocks */
+    bool staged;     /* the TMA moves its tiles, and it shares each among a cluster of blocks */
     int rows, warps; /* of a thread, and of a whole tile */
     int blocks;      /* that share a tile */
     int steps;       /* in a pass. More of them spare the card's memory, but spend more arithmetic on the halo */
@@ -66,10 +69,10 @@ struct tsu_cuda_strip {
     struct tsu_cuda_masks *masks;
     uint8_t *wet, *moving;                /* of each tile: it has water; it has held a value other than 0 */
     uint8_t *moving_below, *moving_above; /* of the neighbours' nearest tile rows */
-    uint32_t *rims;  /* of each tile, a byte for each rim: it has held a value other than 0 there */
-    int rim_width;   /* in nodes */
-    uint32_t *awake; /* a list of the tiles to run */
-    int *n_awake;    /* the length of that list: two counts, of which one is zeroed while the other is used */
+    uint32_t *fringes; /* of each tile, a byte for each fringe: it has held a value other than 0 there */
+    int fringe_width;  /* in nodes */
+    uint32_t *awake;   /* a list of the tiles to run */
+    int *n_awake;      /* the length of that list: two counts, of which one is zeroed while the other is used */
     struct tsu_cuda_counters *counters;
     int n_columns; /* of its own gauges */
 };

@@ -1,5 +1,5 @@
-/* Copies between the card's memory and shared memory by the copy engine, which needs sm_90. One thread asks for a whole
- * box of a 2D array. What lies beyond the array reads as 0. */
+/* Copies between the card's memory and shared memory by the tensor memory accelerator (TMA) of sm_90. One thread asks
+ * for a whole box of a 2D array. What lies beyond the array reads as 0. */
 #pragma once
 #include <cuda.h>
 #include <stdint.h>
@@ -26,8 +26,8 @@ __device__ __forceinline__ void copy_bytes(uint32_t to, const void *from, uint32
                  : "memory");
 }
 
-/* Each thread that has written what is to be sent calls this first. */
-__device__ __forceinline__ void show_to_copies() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
+/* Each thread calls this between its own loads and stores in shared memory and a copy to or from the same place. */
+__device__ __forceinline__ void fence_before_copies() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
 
 __device__ __forceinline__ void send_box(const CUtensorMap &array, int column, int row, uint32_t from) {
     asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.bulk_group [%0, {%1, %2}], [%3];"
@@ -38,5 +38,5 @@ __device__ __forceinline__ void send_box(const CUtensorMap &array, int column, i
 
 __device__ __forceinline__ void commit_sent() { asm volatile("cp.async.bulk.commit_group;" ::: "memory"); }
 
-/* Until the engine has read all that this thread has committed. */
+/* Until the TMA has read all that this thread has committed. */
 __device__ __forceinline__ void wait_until_sent() { asm volatile("cp.async.bulk.wait_group.read 0;" ::: "memory"); }

@@ -48,8 +48,9 @@ struct Tile {
         return At(opaque_to_compiler(of), opaque_to_compiler(warp));
     }
 
-    /* Frees the registers of every other row of the planes whose rows are taken from each other. With Coriolis alone,
-     * it pays to free them all. */
+    /* Two operands from one bank of registers take a cycle more; see break_bank_conflict. It is enough to move every
+     * other row of the planes whose rows are taken from each other, but with Coriolis alone it pays to move them all.
+     */
     static __device__ __forceinline__ Row off_banks(int plane, int y, Row row) {
         bool differenced = plane == (DISPERSIVE ? TSU_HEAD_PLANE : TSU_HEIGHT_PLANE) || plane == TSU_NORTH_PLANE;
         return (CORIOLIS && !DISPERSIVE) || (y % 2 && differenced) ? break_bank_conflict(row) : row;
@@ -117,7 +118,7 @@ struct Tile {
     /* The strip's outer rows go to its neighbours as well. */
     __device__ __forceinline__ void send_halos(At at) {
 #pragma unroll 1
-        for (int up = at.y == 0 ? 0 : 1; up < (at.y == s.strip.tile_rows - 1 ? 2 : 1); up++) {
+        for (int up = at.tile_y == 0 ? 0 : 1; up < (at.tile_y == s.strip.tile_rows - 1 ? 2 : 1); up++) {
             const tsu_cuda_outbox &outbox = up ? s.to_above : s.to_below;
             if (!outbox.moving || !at.inner_column) continue;
             int row = at.inner_row - up * (NY - HALO_Y);
@@ -142,13 +143,13 @@ struct Tile {
         }
         rows &= at.inner_rows();
         if (!rows || !at.inner_column) return;
-        mark_moving(s, at.x, at.y);
-        uint8_t *rims = rims_of(s, at.x, at.y);
+        mark_moving(s, at.tile_x, at.tile_y);
+        uint8_t *fringes = fringes_of(s, at.tile_x, at.tile_y);
         int column = threadIdx.x * COLUMNS - K::HALO_X;
-        if (column < s.rim_width) rims[WEST_RIM] = 1;
-        if (column + COLUMNS > K::NX - s.rim_width) rims[EAST_RIM] = 1;
-        if (at.inner_row + __ffs(rows) - 1 < s.rim_width) rims[SOUTH_RIM] = 1;
-        if (at.inner_row + 31 - __clz(rows) >= NY - s.rim_width) rims[NORTH_RIM] = 1;
+        if (column < s.fringe_width) fringes[WEST_FRINGE] = 1;
+        if (column + COLUMNS > K::NX - s.fringe_width) fringes[EAST_FRINGE] = 1;
+        if (at.inner_row + __ffs(rows) - 1 < s.fringe_width) fringes[SOUTH_FRINGE] = 1;
+        if (at.inner_row + 31 - __clz(rows) >= NY - s.fringe_width) fringes[NORTH_FRINGE] = 1;
     }
 
     /* Stores the tile that has been stepped, if any, and loads the next. With no next, the cells are left unusable. A
@@ -160,26 +161,26 @@ struct Tile {
             if (entry & IS_OUTERMOST) send_halos(old);
         }
         const bool stores = entry != NO_TILE && old.has_inner_rows();
-        if (!K::STAGED && stores) {
-            raise_maxima(old);
-            UNROLLED(int y = 0; y < ROWS; y++) put_row(old.inner_column, old, y);
-        }
-        uint32_t drawn = turns.draw();
+        uint32_t ticket = turns.draw();
         traffic.wait();
+        if (stores) raise_maxima(old);
+        if (!K::STAGED) {
+            UNROLLED(int y = 0; y < ROWS; y++) put_row(stores && old.inner_column, old, y);
+            if (next == NO_TILE) return;
+        }
         masks = traffic.masks(at);
         take_floor(at);
         UNROLLED(int y = -1; y < ROWS; y++) {
             if (K::STAGED && y >= 0) put_row(stores && old.inner_column, old, y);
             take_row(at, y);
         }
-        drawn = turns.look_up(drawn);
-        if (K::STAGED && stores) traffic.send(old), raise_maxima(old);
-        if (next != NO_TILE) turns.post(drawn);
-        __syncwarp();
+        uint32_t after_next = turns.look_up(ticket);
+        traffic.send(stores, old);
+        if (next != NO_TILE) turns.post(after_next);
     }
 
-    /* Each step spoils a row of the halo at each end of the tile. The card is short of power, so a warp whose rows are
-     * all spoilt stops computing. */
+    /* Each step spoils a row of the halo at each end of the tile. The card runs at its power limit, so a warp whose
+     * rows are all spoilt stops computing. */
     __device__ __forceinline__ int useful_steps() const {
         int from_end = tsu_min(warp + 1, K::TILE_WARPS - warp);
         return K::STAGED ? tsu_min(from_end * ROWS, pass.steps) : pass.steps;
@@ -188,14 +189,14 @@ struct Tile {
     /* The loops over steps, from the fastest to the one that can do all. */
     enum Loop { BARE, WATCHING, ON_EDGE };
 
-    /* A warp asks for its next tile only after some steps, by when what it has sent has left the room for that. The
-     * warps take turns, since each must wait for the copy engine to accept its request. */
+    /* A warp asks for its next tile only after some steps, by when what it has sent has left the room for that. Each
+     * warp asks at another step, since it must wait until the TMA has accepted its request. */
     template <Loop LOOP>
     __device__ __forceinline__ void take_steps() {
         UNROLLED(int y = 0; y < ROWS; y++) EACH_COLUMN(c) cells.top[y][c] = -INFINITY;
         int steps = 0, pause = tsu_min(K::STAGED ? 2 + warp_in_block : 1, useful_steps());
-        const bool pending = LOOP != BARE && __any_sync(ALL_LANES, masks.pending);
-        const bool gauges = LOOP != BARE && __any_sync(ALL_LANES, masks.gauges);
+        const bool has_pending = LOOP != BARE && __any_sync(ALL_LANES, masks.pending);
+        const bool has_gauges = LOOP != BARE && __any_sync(ALL_LANES, masks.gauges);
 #pragma unroll 1
         for (bool asked = false;; asked = true) {
 #pragma unroll 1
@@ -205,10 +206,10 @@ struct Tile {
                 else
                     cells.step(NoEdges());
                 steps++;
-                uint32_t arrived = pending ? masks.pending & mask_beyond(cells.h, real(s.threshold_m)) : 0;
-                if (pending && __builtin_expect(__any_sync(ALL_LANES, arrived), 0))
+                uint32_t arrived = has_pending ? masks.pending & mask_beyond(cells.h, real(s.threshold_m)) : 0;
+                if (has_pending && __builtin_expect(__any_sync(ALL_LANES, arrived), 0))
                     note_arrivals(s, origin(entry), arrived, masks.pending, pass.first_step + steps);
-                if (gauges)
+                if (has_gauges)
                     sample_gauges(cells.h, scratches[threadIdx.x], opaque_to_compiler(masks.gauges), pass.gauge_m,
                                   (steps - 1) * s.n_columns + masks.first_column);
             } while (steps < pause);

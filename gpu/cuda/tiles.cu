@@ -7,23 +7,24 @@ namespace {
 
 constexpr int LIST_THREADS = 1024;
 
-/* Whether a wave could come from a tile's neighbour, or from itself. No rims are known of another strip's tiles, and
- * they mean nothing across the seam of a mesh that wraps, where the last tile is cut short. */
+/* Whether a tile moves, or a neighbour does in the fringe that faces it. A neighbour's fringes do not matter if it lies
+ * in another strip, where they are unknown, or beside the place where the mesh wraps, where the last tile is cut short.
+ */
 __device__ bool may_be_reached(const Strip &s, int x, int y) {
     int across = s.tiling.across, last = across - 1, top = s.strip.tile_rows - 1;
-    bool wraps = s.mesh.wrapped, by_seam = wraps && (x == 0 || x >= last - 1), reached = false;
+    bool wraps = s.mesh.wrapped, by_wrap = wraps && (x == 0 || x >= last - 1), reached = false;
     for (int dy = -1; dy <= 1; dy++) {
         int row = y + dy;
         const uint8_t *moving = row < 0 ? s.moving_below : row > top ? s.moving_above : s.moving + row * across;
-        if (row < 0 || row > top || by_seam) {
+        if (row < 0 || row > top || by_wrap) {
             reached |= tsu_any_beside(moving, x, across, wraps);
             continue;
         }
         for (int dx = -1; dx <= 1; dx++) {
             if (x + dx < 0 || x + dx > last) continue;
-            uint32_t facing = (dx ? 1u << 8 * (dx < 0 ? EAST_RIM : WEST_RIM) : 0) |
-                              (dy ? 1u << 8 * (dy < 0 ? NORTH_RIM : SOUTH_RIM) : 0);
-            reached |= moving[x + dx] & ((s.rims[row * across + x + dx] & facing) == facing);
+            uint32_t facing = (dx ? 1u << 8 * (dx < 0 ? EAST_FRINGE : WEST_FRINGE) : 0) |
+                              (dy ? 1u << 8 * (dy < 0 ? NORTH_FRINGE : SOUTH_FRINGE) : 0);
+            reached |= moving[x + dx] & ((s.fringes[row * across + x + dx] & facing) == facing);
         }
     }
     return reached;
@@ -43,7 +44,7 @@ __global__ __launch_bounds__(LIST_THREADS) void list_awake(const __grid_constant
     int across = s.tiling.across, tile = blockIdx.x * LIST_THREADS + threadIdx.x, x = tile % across, y = tile / across;
     bool awake = y < s.strip.tile_rows && s.wet[tile] & may_be_reached(s, x, y);
     uint32_t entry = uint32_t(y) << 16 | x | is_outermost(s, x, y) * IS_OUTERMOST;
-    if (awake && s.rims[tile] == ALL_RIMS) entry |= MOVES_WHOLLY;
+    if (awake && s.fringes[tile] == ALL_FRINGES) entry |= MOVES_WHOLLY;
     int lane = threadIdx.x % 32, warp = threadIdx.x / 32;
     unsigned votes = __ballot_sync(ALL_LANES, awake);
     if (lane == 0) before_warp[warp] = __popc(votes);
@@ -79,7 +80,7 @@ __global__ void check_finite(const __grid_constant__ Strip s, int state) {
 }
 
 __global__ __launch_bounds__(32 * TSU_CUDA_MOST_WARPS) void accept_state(const __grid_constant__ Strip s) {
-    if (threadIdx.x + threadIdx.y == 0) s.rims[blockIdx.x] = s.moving[blockIdx.x] * ALL_RIMS;
+    if (threadIdx.x + threadIdx.y == 0) s.fringes[blockIdx.x] = s.moving[blockIdx.x] * ALL_FRINGES;
     uint32_t &pending = own_masks(s).pending;
     for (int bit = 0; bit < s.kernel.rows * TSU_CUDA_COLUMNS; bit++) {
         TileCell cell = tile_cell(s, bit);

@@ -11,6 +11,6 @@ TSU_LAUNCHER tsu_cuda_wrap(const struct tsu_cuda_strip *s, int state, cudaStream
 /* Sets the counters' not_finite if any height is. */
 TSU_LAUNCHER tsu_cuda_check_finite(const struct tsu_cuda_strip *s, int state, cudaStream_t stream);
 
-/* After planes and moving flags have been written: moving tiles count as moving in all their rims, and the step kernel
- * stops watching the nodes that now have an arrival. */
+/* After planes and moving flags have been written: moving tiles count as moving in all their fringes, and the step
+ * kernel stops watching the nodes that now have an arrival. */
 TSU_LAUNCHER tsu_cuda_accept_state(const struct tsu_cuda_strip *s, cudaStream_t stream);

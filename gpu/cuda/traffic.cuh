@@ -22,7 +22,7 @@ struct Direct {
 
     __device__ __forceinline__ Direct(const Strip &s, int from, const Boxes &, Shared &) : s(s), from(from) {}
     __device__ __forceinline__ void wait() const {}
-    __device__ __forceinline__ void send(Origin<K>) const {}
+    __device__ __forceinline__ void send(bool, Origin<K>) const {}
     __device__ __forceinline__ void close() const {}
 
     /* What lies below the strip's arrays is needed only in the halo, so any row does for it. */
@@ -35,7 +35,7 @@ struct Direct {
     __device__ __forceinline__ void ask(uint32_t entry, uint32_t, int warp) const {
         Origin<K> here(entry, warp);
         if (entry == NO_TILE || !here.inner_column || !here.has_inner_rows()) return;
-        UNROLLED(int y = 0; y < K::ROWS; y++) asm volatile("prefetch.global.L2 [%0];" : : "l"(here.max_m(s, y)));
+        UNROLLED(int y = 0; y < K::ROWS; y++) copy_to_cache(here.max_m(s, y));
     }
 
     __device__ __forceinline__ tsu_cuda_masks masks(Origin<K> at) const { return at.masks(s)[threadIdx.x]; }
@@ -53,7 +53,7 @@ struct Direct {
     }
 };
 
-/* The copy engine moves the cells to and from shared memory, while the warp goes on with its steps. */
+/* The TMA moves the cells to and from shared memory, while the warp goes on with its steps. */
 template <class K>
 struct Staged {
     using real = typename K::real;
@@ -136,10 +136,11 @@ struct Staged {
         store_shared(wanted, shared_address(line) + inner_lane() * sizeof(Row), row);
     }
 
-    __device__ __forceinline__ void send(Origin<K> at) const {
-        show_to_copies();
+    /* Called even with nothing to send, since the fence also lets the next copies overwrite what has been taken. */
+    __device__ __forceinline__ void send(bool wanted, Origin<K> at) const {
+        fence_before_copies();
         __syncwarp();
-        if (!is_elected()) return;
+        if (!wanted || !is_elected()) return;
         UNROLLED(int y = 0; y < ROWS; y += SENT_ROWS)
         if (at.is_inner_row(y))
             send_box(boxes.to, at.first_column + K::HALO_X, STATES * (at.row + y),

@@ -6,8 +6,8 @@
 
 template <class K>
 struct Turns {
-    /* With passes of one step, each warp can be a turn ahead of the next. No post is used again before all have read
-     * it. */
+    /* With passes of one step, each warp can be a turn ahead of the next. The first is thus fewer turns ahead of the
+     * last than there are posts, so it never overwrites one that has not been read. */
     static constexpr int POSTS = K::STAGED ? 2 * TSU_CUDA_MOST_WARPS : 1;
 
     struct Shared {
@@ -46,8 +46,8 @@ struct Turns {
         return draws && threadIdx.x == 0 ? atomicAdd(&s.counters->drawn[pass.from], 1) : 0;
     }
 
-    __device__ __forceinline__ uint32_t look_up(uint32_t drawn) const {
-        return draws ? listed(gridDim.x / K::BLOCKS + uniform(drawn)) : 0;
+    __device__ __forceinline__ uint32_t look_up(uint32_t ticket) const {
+        return draws ? listed(gridDim.x / K::BLOCKS + uniform(ticket)) : 0;
     }
 
     __device__ __forceinline__ void post(uint32_t entry) const {
@@ -62,7 +62,7 @@ struct Turns {
     __device__ __forceinline__ uint32_t next() {
         uint32_t now = turn++;
         if constexpr (K::STAGED) {
-            wait_for_phase(shared_address(&shared.barriers[now % POSTS]), now / POSTS % 2);
+            wait_for_phase_in_cluster(shared_address(&shared.barriers[now % POSTS]), now / POSTS % 2);
             return uniform(shared.entries[now % POSTS]);
         } else {
             return uniform(listed(blockIdx.x + turn * gridDim.x));

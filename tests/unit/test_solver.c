@@ -56,8 +56,8 @@ static void matches_the_plain_stepper(void **kind) {
     tsu_device_close(device);
 }
 
-/* A card's clusters draw many tiles each only on a mesh that is too large for the plain stepper. The first pass has one
- * step, in which warps can get whole tiles ahead of each other. */
+/* A card's clusters draw many tiles each only on a mesh that is too large for the plain stepper. The first passes have
+ * one step, in which warps can get whole tiles ahead of each other. */
 static void agrees_with_the_cpu_on_a_large_mesh(void **kind) {
     struct tsu_device *card = open_device(kind), *cpu = open_device(&(void *){&cpu_kind});
     struct random_sea sea;
@@ -68,14 +68,19 @@ static void agrees_with_the_cpu_on_a_large_mesh(void **kind) {
         sea.spec.precision = k % 2 ? TSU_DOUBLE : TSU_SINGLE;
         sea.spec.scheme = &tsu_schemes[k / 2];
         sea.spec.n_partitions = 1 + (k % 3 == 2);
-        struct results wanted = new_results(&sea), got = new_results(&sea);
+        sea.spec.kernel_rank = 0;
+        struct results wanted = new_results(&sea);
         check_ok(solve(cpu, &sea, &wanted));
-        struct tsu_domain *domain = open_domain(card, &sea);
-        check_ok(advance_to(domain, 1, &got) && advance_to(domain, sea.steps, &got) && read_grids(&sea, domain, &got));
-        compare(&sea, &got, &wanted, (uint64_t)k);
-        tsu_domain_close(domain);
+        for (; sea.spec.kernel_rank < 2; sea.spec.kernel_rank++) {
+            struct results got = new_results(&sea);
+            struct tsu_domain *domain = open_domain(card, &sea);
+            for (int step = 1; step <= 3; step++) check_ok(advance_to(domain, step, &got));
+            check_ok(advance_to(domain, sea.steps, &got) && read_grids(&sea, domain, &got));
+            compare(&sea, &got, &wanted, (uint64_t)k);
+            tsu_domain_close(domain);
+            free_results(&got);
+        }
         free_results(&wanted);
-        free_results(&got);
     }
     free_sea(&sea);
     tsu_device_close(cpu);
