@@ -72,10 +72,11 @@ static double cpu_bytes(const struct tsu_lattice *lattice, double per_node, doub
 
 /* A card's tiles differ from kernel to kernel, so this allows for the worst fit. The last tile and a halo reach up to
  * 129 columns beyond the mesh, a row begins with 32 of padding, and its length is a multiple of 32. A tile with its
- * halos is up to 160 rows tall. */
-static double card_bytes(const struct tsu_lattice *lattice, double per_node) {
+ * halos is up to 130 rows tall, or 160 with dispersion alone. */
+static double card_bytes(const struct tsu_scheme *scheme, const struct tsu_lattice *lattice, double per_node) {
     double bookkeeping = 1.03; /* of tiles and rows */
-    return bookkeeping * per_node * 32 * ceil((32 + lattice->nx + 129.0) / 32) * (lattice->ny + 160.0);
+    double tile_rows = scheme->dispersive && !scheme->coriolis ? 160 : 130;
+    return bookkeeping * per_node * 32 * ceil((32 + lattice->nx + 129.0) / 32) * (lattice->ny + tile_rows);
 }
 
 double tsu_scheme_bytes(const struct tsu_scheme *scheme, const struct tsu_lattice *lattice,
@@ -85,7 +86,7 @@ double tsu_scheme_bytes(const struct tsu_scheme *scheme, const struct tsu_lattic
     double real_bytes = precision == TSU_DOUBLE ? 8 : 4, arrival_bytes = 4;
     double per_node = planes * real_bytes + arrival_bytes;
     double gauge_bytes = fmin(n_pois * 2880.0, fmax(n_pois * 208.0, 24e6)); /* heights on their way to the host */
-    return fmax(cpu_bytes(lattice, per_node, real_bytes), card_bytes(lattice, per_node)) + gauge_bytes;
+    return fmax(cpu_bytes(lattice, per_node, real_bytes), card_bytes(scheme, lattice, per_node)) + gauge_bytes;
 }
 
 int tsu_nonlinear_settings(struct tsu_physics *physics, struct tsu_nonlinear_setting out[TSU_MOST_NONLINEAR_SETTINGS]) {
