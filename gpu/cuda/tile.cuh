@@ -49,11 +49,12 @@ struct Tile {
     }
 
     /* Two operands from one bank of registers take a cycle more; see break_bank_conflict. It is enough to move every
-     * other row of the planes whose rows are taken from each other, but with Coriolis alone it pays to move them all.
+     * other row of the planes whose rows are taken from each other, but with Coriolis alone it pays to move all fluxes.
      */
     static __device__ __forceinline__ Row off_banks(int plane, int y, Row row) {
         bool differenced = plane == (DISPERSIVE ? TSU_HEAD_PLANE : TSU_HEIGHT_PLANE) || plane == TSU_NORTH_PLANE;
-        return (CORIOLIS && !DISPERSIVE) || (y % 2 && differenced) ? break_bank_conflict(row) : row;
+        bool all = CORIOLIS && !DISPERSIVE && plane != TSU_HEIGHT_PLANE;
+        return all || (y % 2 && differenced) ? break_bank_conflict(row) : row;
     }
 
     /* As tsu_face. A float takes one instruction less, since a stable step keeps the coefficient under 1. */
