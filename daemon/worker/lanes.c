@@ -88,10 +88,10 @@ static bool run_lane(void *own, struct tsu_error *err) {
     return true;
 }
 
-/* A solve on the CPU needs all threads. A card's needs few, and more would only wait for cores that lanes are using. */
+/* A card's solve needs few threads, and more would only wait for cores that lanes are using. */
 static void run_side_by_side(struct lanes *all, struct tsu_lane *lanes) {
     int threads = omp_get_max_threads();
-    if (all->work->device->backend->kind != TSU_CPU) omp_set_num_threads(all->threads_each);
+    omp_set_num_threads(all->threads_each);
     pthread_mutex_lock(&all->lock);
     for (struct tsu_lane *lane = lanes; !all->failed && lane < lanes + all->work->n_lanes; lane++) {
         all->failed = !tsu_thread_start(&lane->thread, run_lane, lane, &all->error);

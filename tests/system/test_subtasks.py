@@ -54,7 +54,7 @@ def undisturbed(daemon):
 
 
 def test_one_virtual_gpu_gives_the_same_bits_and_the_stream_counts_each_member_once(serve, undisturbed):
-    daemon = serve("[pool only]\nvirtual_gpus = 1\n", env={"OMP_NUM_THREADS": "6"})  # and so six lanes
+    daemon = serve("[pool only]\nvirtual_gpus = 1\n", env={"OMP_NUM_THREADS": "6"})  # and so six lanes on a card
     job_id = daemon.submit(ENSEMBLE)
     events = list(daemon.events(job_id))
     assert results(daemon, job_id) == undisturbed
@@ -64,6 +64,15 @@ def test_one_virtual_gpu_gives_the_same_bits_and_the_stream_counts_each_member_o
     progress = [event.data["progress"] for event in events if event.kind == "progress"]
     assert progress == sorted(progress) and progress[-1] == 1
     until(lambda: not list(daemon.state.glob("jobs/*/piece-*")))
+
+
+def test_a_cpu_worker_holds_one_member_at_a_time(serve):
+    daemon = serve("[pool only]\nbackend = cpu\nvirtual_gpus = 1\n", env={"OMP_NUM_THREADS": "6"})
+    job_id = start(daemon, VAST)
+    workers = daemon.workers()
+    threads = max(len(os.listdir(f"/proc/{worker}/task")) for _ in range(500) for worker in workers)
+    cancel(daemon, job_id)
+    assert 6 <= threads < 12  # six lanes would add as many threads
 
 
 def test_finished_members_outlast_workers_an_urgent_job_a_crash_a_backup_and_a_repair(serve, tmp_path, undisturbed):

@@ -14,3 +14,4 @@ foreach(source ${tests})
     # Tests use more threads than a small machine has cores, so those that wait must not spin.
     set_tests_properties(${name} PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
 endforeach()
+target_sources(test_lanes PRIVATE ${PROJECT_SOURCE_DIR}/daemon/worker/lanes.c)

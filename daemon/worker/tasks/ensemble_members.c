@@ -236,13 +236,14 @@ static void store_member(void *member_run) {
     tsu_member_put(run->subtask->file.out, &run->result);
 }
 
-/* Each lane holds a case and its results, so large members have few lanes, and those with nests' terrain have one. */
-static int count_lanes(const struct tsu_shared_plan *shared, int members) {
+/* Each lane holds a case and its results, so large members have few lanes, and those with nests' terrain have one. So
+ * has the CPU: a solve leaves it no core to spare, and a job's estimate of its memory allows for no more. */
+static int count_lanes(const struct tsu_device *device, const struct tsu_shared_plan *shared, int members) {
     const double most_bytes = 512e6, per_node_bytes = 9, per_sample_bytes = 6;
     const struct tsu_plan *plan = &shared->plan;
     double lane_bytes = per_node_bytes * (double)tsu_nodes(&plan->mesh.lattice) + plan->timing.bytes +
                         (sizeof(struct tsu_stretch) + per_sample_bytes * plan->samples) * shared->scenario.pois.count;
-    if (plan->floods || lane_bytes > most_bytes) return 1;
+    if (device->backend->kind == TSU_CPU || plan->floods || lane_bytes > most_bytes) return 1;
     return (int)fmin(most_bytes / lane_bytes, tsu_min(tsu_min(omp_get_max_threads(), members), TSU_MOST_LANES));
 }
 
@@ -260,7 +261,8 @@ static bool open_subtask(struct subtask *s, const struct tsu_shared_plan *shared
 
 bool tsu_ensemble_run_members(const struct tsu_worker_job *job, const struct tsu_shared_plan *shared,
                               struct tsu_error *err) {
-    int first = job->task->subtask.first, count = job->task->subtask.count, n_lanes = count_lanes(shared, count);
+    int first = job->task->subtask.first, count = job->task->subtask.count;
+    int n_lanes = count_lanes(job->context->device, shared, count);
     struct subtask subtask = {.job = job};
     struct member_run runs[TSU_MOST_LANES] = {0};
     struct tsu_lane_work work = {
