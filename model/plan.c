@@ -250,6 +250,11 @@ static void plan_terms(const struct tsu_scenario *scenario, const struct tsu_gri
         double samples = ceil((timing.end_s + plan->time_step_s) / scenario->output.series_interval_s) + 1;
         plan->timing = timing;
         plan->ground_samples = (int)fmin(samples, plan->samples);
+        if (timing.end_s > plan->duration_s)
+            tsu_warn(warnings, "source_outlasts_run", "/duration_min",
+                     "the floor moves until %.4g min after the origin time, but the run ends at %.4g min, so some or "
+                     "all of the wave is missing and no point is complete: use a longer duration",
+                     timing.end_s / 60, plan->duration_s / 60);
     } else if (timing.most_stages) {
         tsu_warn(warnings, "rupture_timing_ignored", "/physics/rupture_timing",
                  "rupture and rise times are not used: all slip is instant");

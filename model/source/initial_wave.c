@@ -69,6 +69,19 @@ static bool grid_overhangs(const struct tsu_grid *uplift, const struct tsu_mesh 
     return false;
 }
 
+/* A floor that ends where it began makes a wave only by taking its time. `timed_s` is for how long it moves in the
+ * run, or NaN if its times are not used. */
+static bool check_history(const struct tsu_grid *uplift, double timed_s, struct tsu_error *err) {
+    if (!uplift || !uplift->n_earlier || uplift->min_m != 0 || uplift->max_m != 0) return true;
+    for (size_t n = 0; n < uplift->n_earlier * tsu_nodes(&uplift->lattice); n++) {
+        if (!(fabsf(uplift->earlier_m[n]) > 0)) continue;
+        if (isnan(timed_s))
+            return moves_no_water(err, "it ends where it began, and its earlier times need physics.rupture_timing");
+        return timed_s >= 1 || moves_no_water(err, "it is back where it began within a second: check its times");
+    }
+    return moves_no_water(err, "it is zero everywhere, at all of its times");
+}
+
 static bool from_grid(const struct tsu_grid *uplift, bool filtered, const struct tsu_bathymetry *bathymetry,
                       struct tsu_displacement *surface, bool *clipped, struct tsu_error *err) {
     struct tsu_box box =
@@ -146,8 +159,7 @@ bool tsu_initial_wave_make(const struct tsu_scenario *scenario, const struct tsu
     *wave = (struct tsu_initial_wave){0};
     if (scenario->source.kind == TSU_BOUNDARY)
         return mark_edge(scenario->source.boundary.edge, bathymetry, surface, err);
-    if (uplift && uplift->n_earlier && uplift->min_m == 0 && uplift->max_m == 0)
-        return moves_no_water(err, "it ends where it began, and its earlier times need physics.rupture_timing");
+    if (!check_history(uplift, NAN, err)) return false;
     bool ok = uplift ? from_grid(uplift, context->physics->depth_filter, bathymetry, surface, &wave->clipped, err)
                      : from_faults(scenario, plan, context, surface, &wave->clipped, err);
     double peak_m = !ok ? 0 : uplift ? fmax(-uplift->min_m, uplift->max_m) : tsu_displacement_largest_m(surface);
@@ -173,6 +185,7 @@ bool tsu_moving_wave_make(struct tsu_motion motion, const struct tsu_plan *plan,
     struct tsu_motion_target target = {context->bathymetry, context->physics->depth_filter, false};
     *wave = (struct tsu_initial_wave){0};
     bool ok =
+        check_history(motion.grid, plan->timing.end_s - plan->timing.start_s, err) &&
         tsu_source_check_inside(plan->source_box, &mesh->lattice, err) &&
         tsu_motion_stages(motion, plan->timing.most_stages, target, rupture, err) &&
         tsu_rupture_sum(rupture, &wave->surface, &wave->swept, err) &&

@@ -73,8 +73,26 @@ def test_every_form_of_a_file_gives_the_same_slow_wave(daemon, tmp_path):
 def test_a_floor_that_returns_makes_a_wave_only_with_its_times(daemon):
     returns = dtopo3(shares=(0, 1, 0))
     assert daemon.pois(daemon.run(FLAT, source=returns))["away"]["max_m"] > 0.01
-    job = daemon.wait(daemon.submit({**FLAT, "physics": {"rupture_timing": False}}, source=returns))
-    assert job["state"] == "failed" and "rupture_timing" in job["error"]["detail"]
+    for content, timed, why in (
+        (returns, False, "rupture_timing"),
+        (dtopo3(0, (0, 1, 0)), True, "within a second"),
+        (dtopo3(shares=(0, 0, 0)), False, "zero everywhere"),
+        (dtopo3(shares=(0, 0, 0)), True, "zero everywhere"),
+    ):
+        job = daemon.wait(daemon.submit({**FLAT, "physics": {"rupture_timing": timed}}, source=content))
+        assert job["state"] == "failed" and why in job["error"]["detail"]
+
+
+def test_frames_with_no_time_between_them_are_a_jump_to_the_last(daemon):
+    instant = daemon.run({**FLAT, "physics": {"rupture_timing": False}}, source=dtopo3())
+    jump = daemon.run(FLAT, source=dtopo3(0))
+    assert daemon.pois(jump)["away"]["max_m"] == pytest.approx(daemon.pois(instant)["away"]["max_m"], rel=0.05)
+
+
+def test_a_run_that_ends_before_its_source_says_so(daemon):
+    late = daemon.run(FLAT, source=dtopo3(1800, (0, 0, 1)))
+    assert "source_outlasts_run" in codes(late) and not daemon.pois(late)["away"]["complete"]
+    assert "source_outlasts_run" not in codes(daemon.run(FLAT, source=dtopo3()))
 
 
 def test_times_that_make_no_sense_are_refused(daemon, tmp_path):

@@ -17,7 +17,7 @@ ROW = "142.9,38,20,195,13,90,400,150,19"
 
 def dry_run(daemon, content):
     content = content.encode() if isinstance(content, str) else content
-    return daemon.post({"duration_min": 1, "pois": []}, "?dry_run=true", source=content)
+    return daemon.post({"duration_min": 30, "pois": []}, "?dry_run=true", source=content)
 
 
 def accepted(daemon, content):
