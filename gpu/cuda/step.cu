@@ -48,8 +48,8 @@ constexpr Kernel kernel_of() {
             sizeof(typename Tile<K>::Shared),
             Staged<K>::BOX_LINES,
             sizeof(real) == 8,
-            CORIOLIS,
-            DISPERSIVE,
+            K::CORIOLIS,
+            K::DISPERSIVE,
             {0, K::STAGED, ROWS, K::WARPS * BLOCKS, BLOCKS, STEPS}};
 }
 
