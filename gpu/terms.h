@@ -1,5 +1,5 @@
-/* Terms that act on the state between passes, so that the step kernels know nothing of them: a rupture lifts the sea,
- * and friction slows it. The steps before which a term acts depend on the term alone, and a pass ends at each of them.
+/* Terms that act on the state between passes, so that the steps know nothing of them: a rupture lifts the sea, and
+ * friction slows it. The steps before which a term acts depend on the term alone, and a pass ends at each of them.
  *
  * A new term has a kind here, a row in the table of terms.c, and its update of one node in gpu/schemes/. Both backends
  * then run it with no code of their own. */

@@ -61,9 +61,10 @@ __global__ __launch_bounds__(32 * TSU_CUDA_MOST_WARPS) void fill_tiles(const __g
     const tsu_tiling &t = s.tiling;
     int x = blockIdx.x % t.across, y = blockIdx.x / t.across;
     uint32_t pending = 0;
-    bool wet = false, moving = false;
+    bool any_wet = false, wet = false, moving = false;
     for (int bit = 0; bit < s.kernel.rows * TSU_CUDA_COLUMNS; bit++) {
         auto [i, row, inner] = tile_cell(s, bit);
+        any_wet |= tsu_depth_at_m(&s.mesh, i, s.strip.first_row + row) > 0;
         if (!inner) continue;
         if (!(tsu_depth_at_m(&s.mesh, i, s.strip.first_row + row) > 0)) continue;
         const real *state = state_row<real>(s, s.states[0], row) + TSU_PAD + i;
@@ -71,7 +72,7 @@ __global__ __launch_bounds__(32 * TSU_CUDA_MOST_WARPS) void fill_tiles(const __g
         moving |= state[0] != 0 || state[t.pitch] != 0 || state[2 * t.pitch] != 0;
         if (!s.arrival[cell_at(s, row, TSU_PAD + i)]) pending |= 1u << bit;
     }
-    own_masks(s) = {pending, 0, 0, 0};
+    own_masks(s) = {pending, 0, 0, any_wet};
     wet = __syncthreads_or(wet);
     moving = __syncthreads_or(moving);
     if (threadIdx.x || threadIdx.y) return;

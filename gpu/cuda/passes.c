@@ -4,14 +4,18 @@
 #include "gpu/cuda/terms.h"
 #include "gpu/cuda/tiles.h"
 
+/* A staged kernel damps its tiles as it loads them, so damping that comes last is left to it. */
 static cudaError_t queue_forcing(const struct tsu_domain_spec *spec, const struct tsu_cuda_part *part, int state,
-                                 const struct tsu_forcing *forcing) {
+                                 const struct tsu_forcing *forcing, struct tsu_cuda_damping *damping) {
     cudaError_t status = cudaSuccess;
     for (int k = 0; !status && k < forcing->n_actions; k++) {
         struct tsu_action action = forcing->actions[k];
         struct tsu_window whole = tsu_term_reach(&spec->terms[action.term], &spec->bathymetry->mesh);
         struct tsu_window reach = tsu_cuda_rows_in(whole, &part->strip.strip, 0);
-        if (reach.ny)
+        if (spec->terms[action.term].kind == TSU_DAMPING_TERM && part->strip.kernel.staged &&
+            k == forcing->n_actions - 1)
+            *damping = (struct tsu_cuda_damping){true, part->terms[action.term].map, action};
+        else if (reach.ny)
             status = tsu_cuda_apply_term(&part->strip, state, part->terms[action.term], action, reach,
                                          part->workspace->stream);
     }
@@ -24,14 +28,14 @@ static cudaError_t queue_pass(const struct tsu_cuda_domain *domain, int k, const
                               bool lists, float *gauge_m) {
     const struct tsu_cuda_part *part = &domain->parts[k];
     const struct tsu_cuda_strip *s = &part->strip;
-    struct tsu_cuda_pass pass = {domain->passes % 2, domain->list, domain->base.steps, forcing->steps, gauge_m};
+    struct tsu_cuda_pass pass = {domain->passes % 2, domain->list, domain->base.steps, forcing->steps, gauge_m, {0}};
     cudaError_t status = cudaSetDevice(part->workspace->card);
     for (int other = k - 1; !status && domain->passes && other <= k + 1; other += 2)
         if (other >= 0 && other < domain->base.n_strips)
             status =
                 cudaStreamWaitEvent(part->workspace->stream, domain->parts[other].workspace->passed[1 - pass.from], 0);
     if (!status) status = tsu_cuda_copy_inboxes(part, pass.from, cudaMemcpyHostToDevice);
-    if (!status) status = queue_forcing(&domain->base.spec, part, pass.from, forcing);
+    if (!status) status = queue_forcing(&domain->base.spec, part, pass.from, forcing, &pass.damping);
     if (!status && s->mesh.wrapped) status = tsu_cuda_wrap(s, pass.from, part->workspace->stream);
     if (!status && lists) status = tsu_cuda_list_awake(s, pass.list, part->workspace->stream);
     if (!status) status = tsu_cuda_step(s, pass, part->workspace->stream);

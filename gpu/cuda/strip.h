@@ -29,7 +29,7 @@ struct tsu_cuda_masks {
     alignas(16) uint32_t pending; /* water where the wave has not arrived */
     uint32_t gauges;              /* the cells that are gauges */
     uint32_t first_column;        /* of the first of those, in the rows of gauge heights */
-    uint32_t unused;
+    uint32_t wet;                 /* 0 if all the cells are land, in the halo too */
 };
 
 /* One of a strip's two states: the halo below, its own rows and the halo above, which follow each other in memory. */
@@ -77,9 +77,17 @@ struct tsu_cuda_strip {
     int n_columns; /* of its own gauges */
 };
 
+/* A damping term at the start of a pass. Its map is on the card. */
+struct tsu_cuda_damping {
+    bool acts;
+    struct tsu_term_map map;
+    struct tsu_action action;
+};
+
 struct tsu_cuda_pass {
     int from; /* the state to read */
     int list; /* the count of awake tiles to use */
     int first_step, steps;
     float *gauge_m; /* a row of n_columns for each step */
+    struct tsu_cuda_damping damping;
 };

@@ -39,6 +39,7 @@ struct Tile {
     Patch<K> cells;
     uint32_t entry = NO_TILE, next = NO_TILE; /* in the list */
     tsu_cuda_masks masks;
+    bool dry; /* all the warp's cells are land */
 
     __device__ __forceinline__ Tile(const Strip &s, const tsu_cuda_pass &pass, const Boxes &boxes, Shared &shared)
         : s(s), pass(pass), scratches(shared.scratch[warp_in_block]), turns(s, pass, shared.turns, warp),
@@ -169,6 +170,8 @@ struct Tile {
             UNROLLED(int y = 0; y < ROWS; y++) put_row(stores && old.inner_column, old, y);
             if (next == NO_TILE) return;
         }
+        if constexpr (K::STAGED)
+            if (__builtin_expect(pass.damping.acts, 0)) traffic.damp(at, pass.damping);
         masks = traffic.masks(at);
         take_floor(at);
         UNROLLED(int y = -1; y < ROWS; y++) {
@@ -181,10 +184,10 @@ struct Tile {
     }
 
     /* Each step spoils a row of the halo at each end of the tile. The card runs at its power limit, so a warp whose
-     * rows are all spoilt stops computing. */
+     * rows are all spoilt stops computing, and so does one on land. */
     __device__ __forceinline__ int useful_steps() const {
         int from_end = tsu_min(warp + 1, K::TILE_WARPS - warp);
-        return K::STAGED ? tsu_min(from_end * ROWS, pass.steps) : pass.steps;
+        return K::STAGED ? tsu_min(dry ? 2 : from_end * ROWS, pass.steps) : pass.steps;
     }
 
     /* The loops over steps, from the fastest to the one that can do all. */
@@ -222,6 +225,7 @@ struct Tile {
 
     /* The warps of a direct kernel meet at one barrier, so they must all take the same loop. */
     __device__ __forceinline__ void take_steps() {
+        dry = K::STAGED && !__any_sync(ALL_LANES, masks.wet);
         bool on_edge = entry & IS_OUTERMOST && OpenEdges<K>::meet(s, origin(entry));
         if (K::STAGED ? on_edge : __syncthreads_or(on_edge))
             take_steps<ON_EDGE>();

@@ -120,6 +120,28 @@ struct Staged {
 
     __device__ __forceinline__ void wait() { wait_for_phase(barrier(), phase), phase ^= 1; }
 
+    /* Damps the fluxes that have come, which spares them a journey of their own through the card's memory. */
+    __device__ __forceinline__ void damp(Origin<K> at, const tsu_cuda_damping &damping) const {
+        int squares[COLUMNS];
+        EACH_COLUMN(c) squares[c] = tsu_mesh_column(&s.mesh, at.column - TSU_PAD + c) / damping.map.side;
+        uint32_t acts[COLUMNS] = {};
+        UNROLLED(int y = -1; y < ROWS; y++) {
+            int square_row = (s.strip.first_row + at.row + y) / damping.map.side;
+            EACH_COLUMN(c)
+            acts[c] |= (tsu_term_map_at(&damping.map, squares[c], square_row) <= damping.action.time_s) << (y + 1);
+        }
+#pragma unroll 1
+        for (int y = -1; y < ROWS; y++) {
+            UNROLLED(int plane = TSU_EAST_PLANE; plane <= TSU_NORTH_PLANE; plane++) {
+                if (y < 0 && plane == TSU_EAST_PLANE) continue;
+                Row &stored = shared.asked.state[STATE_LINES_BELOW + y * STATES + plane][threadIdx.x], flux = stored;
+                EACH_COLUMN(c)
+                if (acts[c] >> (y + 1) & 1) flux[c] = tsu_flux_damped(flux[c], real(damping.action.factor));
+                stored = flux;
+            }
+        }
+    }
+
     __device__ __forceinline__ tsu_cuda_masks masks(Origin<K>) const { return shared.masks[threadIdx.x]; }
     __device__ __forceinline__ RowFactors<real> factors(Origin<K>, int y) const { return shared.factors[1 + y]; }
     __device__ __forceinline__ Row old_max(Origin<K>, int y) const { return shared.old_max[y][inner_lane()]; }
